@@ -1,0 +1,24 @@
+name: evalkit
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - babel
+  - cloudpickle
+  - filelock
+  - ipywidgets
+  - jinja2
+  - jupyterlab
+  - jupytext
+  - matplotlib-base
+  - numpy
+  - openpyxl
+  - pandas
+  - psutil
+  - rich
+  - scikit-learn
+  - scipy
+  - typer
+  - pip
+  - pip:
+      - -e .

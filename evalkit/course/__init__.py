@@ -1,0 +1,1 @@
+"""Building the lessons, and the folders in which students and instructors work."""

@@ -1,0 +1,1 @@
+"""Grading a class: submission, repaired notebook, confined run, gradebook, feedback."""
