@@ -1,0 +1,159 @@
+"""Turn what the caller passed into clean arrays, or say what is wrong with it.
+
+Everything is read by position: the index of a Series is ignored.
+"""
+
+from collections.abc import Iterable, Sized
+from contextlib import suppress
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+Values: TypeAlias = ArrayLike | Iterable[Any]
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+
+_NUMBER = (Real, np.bool_)
+
+
+def as_vector(values: Any, name: str) -> Any:
+    """Return a flat, non-empty NumPy or pandas array. A single column counts as flat."""
+    if isinstance(values, pd.Series | pd.Index):
+        array = values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
+    elif isinstance(values, pd.api.extensions.ExtensionArray):
+        array = values
+    else:
+        # Left to choose a type, NumPy would turn the list [1, "a"] into two strings.
+        array = np.asarray(values, dtype=None if hasattr(values, "__array__") else object)
+    if array.ndim == 0:
+        raise ValueError(f"{name} must be a list, array or Series, not {type(values).__name__}")
+    if len(array) == 0:
+        raise ValueError(f"{name} is empty")
+    if array.shape[1:] not in [(), (1,)]:
+        raise ValueError(f"{name} must hold one value an item, but has shape {array.shape}")
+    return array[:, 0] if array.ndim == 2 else array
+
+
+def check_lengths(**columns: Sized) -> None:
+    """Raise unless all the columns are equally long."""
+    if len({len(column) for column in columns.values()}) > 1:
+        lengths = ", ".join(f"{name} has {len(column)}" for name, column in columns.items())
+        raise ValueError(f"unequal lengths: {lengths}")
+
+
+def check_count(value: Any, name: str, minimum: int) -> None:
+    """Raise unless the value is a whole number of at least `minimum`."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
+        raise ValueError(f"{name} must be a whole number of at least {minimum}, not {value!r}")
+
+
+def check_fraction(value: Any, name: str) -> None:
+    """Raise unless the value lies strictly between 0 and 1."""
+    if not isinstance(value, Real) or not 0 < float(value) < 1:
+        raise ValueError(f"{name} must be a fraction between 0 and 1, not {value!r}")
+
+
+def as_numbers(**columns: Values) -> list[Floats]:
+    """Return the columns as equally long vectors of finite float64."""
+    arrays = {name: _finite_floats(values, name) for name, values in columns.items()}
+    check_lengths(**arrays)
+    return list(arrays.values())
+
+
+def as_codes(**columns: Values) -> tuple[list[Any], list[Indices]]:
+    """Return the sorted labels of all the columns, and each column as positions among them.
+
+    >>> as_codes(y_true=["b", "a"], y_pred=["b", "c"])
+    (['a', 'b', 'c'], [array([1, 0]), array([1, 2])])
+    """
+    codes, seen = {}, {}
+    for name, values in columns.items():
+        codes[name], seen[name] = _factorize(values, name)
+    check_lengths(**codes)
+    check_one_kind(**seen)
+    labels = list(dict.fromkeys(label for found in seen.values() for label in found))
+    with suppress(TypeError):  # Labels with no order, such as an Enum's, stay as they came.
+        labels = sorted(labels)
+    position = {label: i for i, label in enumerate(labels)}
+    return labels, [np.array([position[x] for x in seen[name]])[codes[name]] for name in columns]
+
+
+def as_label_list(labels: Values, seen: list[Any]) -> list[Any]:
+    """Return the caller's `labels` argument as a list, in the caller's order."""
+    codes, listed = _factorize(labels, "labels")
+    check_one_kind(**{"the data": seen, "labels": listed})
+    if len(set(listed)) < len(codes):
+        raise ValueError("labels names a class more than once")
+    return listed
+
+
+def positive_label(positive: Any, labels: list[Any], advice: str = "") -> Any:
+    """Return the positive class: the one named, or 1 when the labels are 0/1 or boolean."""
+    shown = ", ".join(map(repr, labels[:6])) + (", …" if len(labels) > 6 else "")
+    if positive is None:
+        if set(labels) <= {0, 1}:
+            return 1
+        raise ValueError(f"the labels {shown} imply no positive class: pass positive={advice}")
+    check_one_kind(**{"the data": labels, "positive": [positive]})
+    # A sample of one class may simply hold no positives; with more classes it is a slip.
+    if positive not in labels and len(labels) > 1:
+        raise ValueError(f"positive={positive!r} is not among the labels {shown}")
+    return positive
+
+
+def check_one_kind(**columns: list[Any]) -> None:
+    """Raise if labels that can never be equal, such as 1 and "1", would be compared."""
+    examples: dict[str, str] = {}
+    for name, labels in columns.items():
+        for label in {type(label): label for label in labels}.values():
+            kind = _kind(label)
+            examples.setdefault(kind, f"{kind} ({label!r} in {name})")
+    if len(examples) > 1:
+        raise ValueError("labels must be of one kind, but mix " + " with ".join(examples.values()))
+
+
+def _kind(label: Any) -> str:
+    if isinstance(label, _NUMBER):
+        return "numbers"
+    return "strings" if isinstance(label, str) else f"{type(label).__name__} objects"
+
+
+def _missing(name: str, is_missing: NDArray[np.bool_]) -> ValueError:
+    return ValueError(
+        f"{name} has a missing value (NaN, None or NA) at position {is_missing.argmax()}"
+    )
+
+
+def _factorize(values: Values, name: str) -> tuple[Indices, list[Any]]:
+    """Return each item's position among the distinct labels, and those labels."""
+    array = as_vector(values, name)
+    try:
+        codes, distinct = pd.factorize(array)
+    except TypeError as error:
+        raise ValueError(f"{name} must hold one label an item ({error})") from None
+    if codes.min() < 0:
+        raise _missing(name, codes < 0)
+    labels = [x.item() if isinstance(x, np.generic) else x for x in distinct.tolist()]
+    for label in labels:
+        if isinstance(label, float) and not label.is_integer():
+            raise ValueError(f"{name} holds {label!r}, which looks like a score, not a label")
+    return codes, labels
+
+
+def _finite_floats(values: Values, name: str) -> Floats:
+    array = np.asarray(as_vector(values, name))
+    if array.dtype.kind not in "biuf":
+        if pd.isna(array).any():
+            raise _missing(name, pd.isna(array))
+        for example in dict(zip(map(type, array), array, strict=True)).values():
+            if not isinstance(example, _NUMBER):
+                raise ValueError(f"{name} must hold numbers, not {_kind(example)} ({example!r})")
+    array = array.astype(np.float64, copy=False)
+    if not np.isfinite(array).all():
+        if np.isnan(array).any():
+            raise _missing(name, np.isnan(array))
+        raise ValueError(f"{name} has an infinite value at position {np.isinf(array).argmax()}")
+    return array

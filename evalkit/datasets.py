@@ -1,0 +1,176 @@
+"""The course's data, read offline from installed packages. Every call returns a fresh copy."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalkit._validation import Floats
+
+LANGUAGES = {
+    "de": "German",
+    "nl": "Dutch",
+    "af": "Afrikaans",
+    "fy": "West Frisian",
+    "lb": "Luxembourgish",
+    "gsw": "Swiss German",
+    "da": "Danish",
+    "no": "Norwegian",
+    "nn": "Norwegian Nynorsk",
+    "sv": "Swedish",
+    "is": "Icelandic",
+    "fo": "Faroese",
+}
+
+_CAR_COLUMNS = {
+    "Name": "name",
+    "Miles_per_Gallon": "mpg",
+    "Horsepower": "horsepower",
+    "Weight_in_lbs": "weight",
+    "Cylinders": "cylinders",
+    "Displacement": "displacement",
+    "Acceleration": "acceleration",
+    "Year": "year",
+    "Origin": "origin",
+}
+
+
+def cars() -> pd.DataFrame:
+    """The 392 complete rows of the Auto MPG data, sorted by model year.
+
+    Columns: name, mpg (miles per US gallon), horsepower, weight (pounds), cylinders, displacement
+    (cubic inches), acceleration (seconds to 60 mph), year and origin. The year runs from 1970 to
+    1982, and no car in this copy is dated 1981.
+
+    Credit: Ernesto Ramos and David Donoho (1982), through StatLib and `vega_datasets`. These are
+    the rows used in James, Witten, Hastie and Tibshirani, An Introduction to Statistical Learning.
+
+    >>> cars().shape
+    (392, 9)
+    """
+    return _cars().copy()
+
+
+def language_names(unique: bool = False) -> pd.DataFrame:
+    """Names of territories, languages, currencies and scripts in twelve Germanic languages.
+
+    Columns: text (the name), language (a key of `LANGUAGES`), kind ("territory", "language",
+    "currency" or "script") and code (the thing named, such as "FR"). Rows are sorted by language,
+    in the order of `LANGUAGES`, then by kind and code. Related languages often spell a name alike,
+    so over half of the texts are repeated; `unique=True` keeps those that occur only once.
+
+    Credit: the Unicode Common Locale Data Repository (CLDR, Unicode licence), through Babel.
+
+    >>> names = language_names()
+    >>> names.query("language == 'de' and kind == 'territory' and code == 'FR'")["text"].item()
+    'Frankreich'
+    """
+    names = _language_names()
+    if unique:
+        return names.drop_duplicates("text", keep=False, ignore_index=True)
+    return names.copy()
+
+
+def breast_cancer() -> tuple[pd.DataFrame, pd.Series]:
+    """(X, y): 30 measurements of cell nuclei in 569 tumours, each "malignant" or "benign".
+
+    Credit: William Wolberg, Nick Street and Olvi Mangasarian, Breast Cancer Wisconsin
+    (Diagnostic), through the UCI Machine Learning Repository and scikit-learn.
+
+    >>> X, y = breast_cancer()
+    >>> X.shape, int((y == "malignant").sum())
+    ((569, 30), 212)
+    """
+    X, y = _scikit_learn("breast_cancer")
+    return X.copy(), y.map({0: "malignant", 1: "benign"}).rename("diagnosis")
+
+
+def digits() -> tuple[pd.DataFrame, pd.Series]:
+    """(X, y): 1,797 handwritten digits of 8 × 8 pixels, each pixel from 0 to 16.
+
+    Credit: Ethem Alpaydın and Cenk Kaynak, Optical Recognition of Handwritten Digits, through the
+    UCI Machine Learning Repository and scikit-learn.
+
+    >>> X, y = digits()
+    >>> X.shape, y.nunique()
+    ((1797, 64), 10)
+    """
+    X, y = _scikit_learn("digits")
+    return X.copy(), y.rename("digit").copy()
+
+
+def diabetes() -> tuple[pd.DataFrame, pd.Series]:
+    """(X, y): ten measurements of 442 patients, and how far their disease advanced in a year.
+
+    The features are in their original units: scaling them is a step to learn from training data.
+
+    Credit: Efron, Hastie, Johnstone and Tibshirani, "Least angle regression" (2004), through
+    scikit-learn.
+
+    >>> X, y = diabetes()
+    >>> X.shape
+    (442, 10)
+    """
+    X, y = _scikit_learn("diabetes", scaled=False)
+    return X.copy(), y.rename("progression").copy()
+
+
+def lecture_points() -> tuple[Floats, Floats]:
+    """(x, y): ten points to fit polynomials to.
+
+    Credit: Çağrı Çöltekin, "Machine learning: evaluation" (Statistical NLP, Tübingen, 2017).
+
+    >>> x, y = lecture_points()
+    >>> float(x[-1]), float(y[-1])
+    (10.0, 1025.0)
+    """
+    return np.arange(1.0, 11.0), np.array([27.0, 53, 96, 175, 160, 324, 550, 617, 804, 1025])
+
+
+def sleep() -> tuple[Floats, Floats]:
+    """(a, b): the hours of sleep that the same ten patients gained with each of two drugs.
+
+    Credit: Cushny and Peebles (1905), as given by Student, "The probable error of a mean" (1908).
+
+    >>> a, b = sleep()
+    >>> round(float((a - b).mean()), 2)
+    -1.58
+    """
+    a = np.array([0.7, -1.6, -0.2, -1.2, -0.1, 3.4, 3.7, 0.8, 0.0, 2.0])
+    b = np.array([1.9, 0.8, 1.1, 0.1, -0.1, 4.4, 5.5, 1.6, 4.6, 3.4])
+    return a, b
+
+
+@cache
+def _cars() -> pd.DataFrame:
+    with (files("vega_datasets") / "_data" / "cars.json").open(encoding="utf-8") as file:
+        table = pd.read_json(file, precise_float=True)
+    table = table[list(_CAR_COLUMNS)].rename(columns=_CAR_COLUMNS).dropna(ignore_index=True)
+    return table.assign(year=table["year"].str[:4].astype(int))
+
+
+@cache
+def _language_names() -> pd.DataFrame:
+    from babel import Locale
+
+    rows = [
+        (text, str(locale), kind, code)
+        for locale in map(Locale, LANGUAGES)
+        for kind, names in [
+            ("territory", locale.territories),
+            ("language", locale.languages),
+            ("currency", locale.currencies),
+            ("script", locale.scripts),
+        ]
+        for code, text in sorted(names.items())
+    ]
+    return pd.DataFrame(rows, columns=["text", "language", "kind", "code"])
+
+
+@cache
+def _scikit_learn(name: str, **options: Any) -> tuple[pd.DataFrame, pd.Series]:
+    from sklearn import datasets
+
+    return getattr(datasets, f"load_{name}")(return_X_y=True, as_frame=True, **options)
