@@ -18,27 +18,80 @@ from evalkit.classification import (
     sensitivity,
     specificity,
 )
+from evalkit.comparison import compare
 from evalkit.confusion import binary_counts, class_counts, confusion_matrix
+from evalkit.crossval import cross_validate, nested_cross_validate
+from evalkit.curves import average_precision, pr_curve, roc_auc, roc_curve
+from evalkit.efficiency import growth_exponent, learning_curve, peak_memory, time_call
+from evalkit.polynomial import PolynomialRegression, decompose_error, fit_polynomial
 from evalkit.regression import mae, mse, r2, rmse
+from evalkit.resampling import paired_bootstrap, permutation_test
+from evalkit.robustness import add_noise, add_typos, permutation_importance, robustness_curve
+from evalkit.significance import (
+    corrected_t_test,
+    five_by_two_t_test,
+    holm,
+    mcnemar_test,
+    paired_t_test,
+)
+from evalkit.splits import (
+    group_kfold,
+    holdout,
+    kfold,
+    leave_one_out,
+    stratified_kfold,
+    train_dev_test,
+)
 
 __all__ = [
+    "PolynomialRegression",
     "accuracy",
+    "add_noise",
+    "add_typos",
+    "average_precision",
     "balanced_accuracy",
     "binary_counts",
     "class_counts",
     "classification_report",
     "cohen_kappa",
+    "compare",
     "confusion_matrix",
+    "corrected_t_test",
+    "cross_validate",
     "datasets",
+    "decompose_error",
     "error_rate",
     "f_score",
+    "fit_polynomial",
+    "five_by_two_t_test",
+    "group_kfold",
+    "growth_exponent",
+    "holdout",
+    "holm",
+    "kfold",
+    "learning_curve",
+    "leave_one_out",
     "mae",
     "mcc",
+    "mcnemar_test",
     "mse",
+    "nested_cross_validate",
+    "paired_bootstrap",
+    "paired_t_test",
+    "peak_memory",
+    "permutation_importance",
+    "permutation_test",
+    "pr_curve",
     "precision",
     "r2",
     "recall",
     "rmse",
+    "robustness_curve",
+    "roc_auc",
+    "roc_curve",
     "sensitivity",
     "specificity",
+    "stratified_kfold",
+    "time_call",
+    "train_dev_test",
 ]

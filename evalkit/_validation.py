@@ -56,6 +56,13 @@ def check_fraction(value: Any, name: str) -> None:
         raise ValueError(f"{name} must be a fraction between 0 and 1, not {value!r}")
 
 
+def check_size(value: Any, name: str, zero: bool = True) -> None:
+    """Raise unless the value is a finite number above 0, or 0 itself where `zero` allows it."""
+    if not isinstance(value, Real) or not 0 <= float(value) < np.inf or (value == 0 and not zero):
+        bound = "of at least 0" if zero else "above 0"
+        raise ValueError(f"{name} must be a finite number {bound}, not {value!r}")
+
+
 def as_numbers(**columns: Values) -> list[Floats]:
     """Return the columns as equally long vectors of finite float64."""
     arrays = {name: _finite_floats(values, name) for name, values in columns.items()}
@@ -79,6 +86,26 @@ def as_codes(**columns: Values) -> tuple[list[Any], list[Indices]]:
         labels = sorted(labels)
     position = {label: i for i, label in enumerate(labels)}
     return labels, [np.array([position[x] for x in seen[name]])[codes[name]] for name in columns]
+
+
+def as_scored(y_true: Values, scores: Values, positive: Any) -> tuple[NDArray[np.bool_], Floats]:
+    """Return which items are positive, and their scores."""
+    labels, (true,) = as_codes(y_true=y_true)
+    (score,) = as_numbers(scores=scores)
+    check_lengths(y_true=true, scores=score)
+    positive = positive_label(positive, labels)
+    return np.array([label == positive for label in labels])[true], score
+
+
+def as_targets(**columns: Values) -> list[NDArray[Any]]:
+    """Return columns of either labels or numbers as arrays that a model or a metric can take."""
+    arrays = {name: np.asarray(as_vector(values, name)) for name, values in columns.items()}
+    check_lengths(**arrays)
+    for name, array in arrays.items():
+        if pd.isna(array).any():
+            raise _missing(name, pd.isna(array))
+    check_one_kind(**{name: array.tolist() for name, array in arrays.items()})
+    return [np.array(a.tolist()) if isinstance(a[0], _NUMBER) else a for a in arrays.values()]
 
 
 def as_label_list(labels: Values, seen: list[Any]) -> list[Any]:

@@ -20,7 +20,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from evalkit._validation import Values, as_codes
+from evalkit._validation import Values, as_codes, check_size
 from evalkit.confusion import class_counts, positive_counts
 
 Average: TypeAlias = Literal["macro", "micro", "weighted"]
@@ -163,8 +163,7 @@ def f_score(
 
 
 def _f(beta: float) -> Formula:
-    if not 0 <= beta < math.inf:
-        raise ValueError(f"beta must be a finite number of at least 0, not {beta!r}")
+    check_size(beta, "beta")
     return lambda tp, fp, fn, tn: ((1 + beta**2) * tp, (1 + beta**2) * tp + beta**2 * fn + fp)
 
 

@@ -1,0 +1,178 @@
+"""Is model A better than model B? The course's advice in one call."""
+
+import math
+import textwrap
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from evalkit._fitting import Folds, Metric, Model, as_data, as_folds, shortfall
+from evalkit._validation import Values, as_codes, check_fraction
+from evalkit.classification import accuracy
+from evalkit.crossval import cross_validate
+from evalkit.regression import mae, mse, r2, rmse
+from evalkit.significance import TTest, corrected_t_test
+from evalkit.splits import kfold, stratified_kfold
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """What `compare` found. Print it for a summary, or call `plot()`.
+
+    `scores` has a row for each fold and a column for A, B and the baseline. `test` is the
+    corrected t-test of A − B. `better` names the better model, or is None when the test cannot
+    tell. `no_better_than_baseline` names the models whose mean does not beat the baseline's.
+    """
+
+    scores: pd.DataFrame
+    test: TTest
+    better: str | None
+    no_better_than_baseline: list[str]
+    metric_name: str
+    confidence: float
+
+    @property
+    def verdict(self) -> str:
+        """The finding, in one sentence."""
+        a, b, _ = self.scores.columns
+        if self.better is not None:
+            return f"{self.better} is better than {b if self.better == a else a} on these data"
+        if math.isnan(self.test.pvalue):
+            return "The difference is the same in every fold, so it cannot be tested"
+        return f"These data do not show whether {a} or {b} is better"
+
+    def plot(self) -> "Figure":
+        """Draw the folds' scores, and the difference with its interval."""
+        from evalkit.figures.comparison import plot_comparison
+
+        return plot_comparison(self)
+
+    def __repr__(self) -> str:
+        a, b, _ = self.scores.columns
+        test, width = self.test, max(map(len, self.scores.columns))
+        lines = [f"{self.metric_name} on the same {len(self.scores)} folds, mean (sd):"]
+        for name, scores in self.scores.items():
+            lines.append(f"  {name:<{width}}  {scores.mean():#.4g} ({scores.std():.2g})")
+        lines.append(f"{a} − {b}: {test.mean_difference:+.3g}")
+        if not math.isnan(test.pvalue):
+            low, high = test.interval
+            lines[-1] += f", {self.confidence * 100:g}% interval {low:+.3g} to {high:+.3g}"
+            lines.append(
+                f"Corrected t-test: t({test.df}) = {test.statistic:.2f}, p = {test.pvalue:.2g}"
+            )
+        findings = [f"{self.verdict}."]
+        if self.better is None and not math.isnan(test.pvalue):
+            findings.append("That does not make them equal.")
+        findings += [f"{name} does not beat the baseline." for name in self.no_better_than_baseline]
+        return "\n".join(lines + textwrap.wrap(" ".join(findings), 80))
+
+
+def compare(
+    model_a: Model,
+    model_b: Model,
+    X: Any,
+    y: Values,
+    *,
+    metric: Metric | None = None,
+    folds: Folds = 10,
+    names: tuple[str, str] = ("A", "B"),
+    task: Literal["classification", "regression"] | None = None,
+    confidence: float = 0.95,
+    seed: int = 0,
+) -> Comparison:
+    """Cross-validate two models and a baseline on the same folds, and test the difference.
+
+    For classification the defaults are accuracy, stratified folds and the majority class. For
+    regression they are RMSE, plain folds and the mean (the median under `mae`). Unless `task`
+    says otherwise, it is regression when the metric is `mse`, `rmse`, `mae` or `r2`, or when no
+    metric is given and y holds floats other than 0 and 1. If items come in groups, pass
+    `folds=group_kfold(groups)`. Put all preprocessing and tuning inside the models.
+
+    >>> from evalkit import PolynomialRegression, datasets
+    >>> cars = datasets.cars()
+    >>> curve, line = PolynomialRegression(2), PolynomialRegression(1)
+    >>> compare(curve, line, cars["horsepower"], cars["mpg"], names=("curve", "line")).verdict
+    'curve is better than line on these data'
+    """
+    X, y = as_data(X, y)
+    _check_options(names, task, confidence)
+    regression = task == "regression" if task else _is_regression(y, metric)
+    metric = metric or (rmse if regression else accuracy)
+    if isinstance(folds, int | np.integer):
+        k = int(folds)
+        folds = kfold(len(y), k, seed=seed) if regression else stratified_kfold(y, k, seed=seed)
+    splits = as_folds(folds, len(y))
+    baseline = _Baseline("majority" if not regression else "median" if metric is mae else "mean")
+
+    a, b = names
+    models = {a: model_a, b: model_b, f"{baseline.answer} baseline": baseline}
+    scores = pd.DataFrame(
+        {name: cross_validate(model, X, y, splits, metric).scores for name, model in models.items()}
+    ).rename_axis("fold")
+    _check_defined(scores)
+
+    n_train, n_test = np.mean([(len(train), len(test)) for train, test in splits], axis=0)
+    test = corrected_t_test(
+        scores[a], scores[b], n_train=n_train, n_test=n_test, confidence=confidence
+    )
+    gap_a, gap_b, gap_baseline = shortfall(scores.mean(), metric, y)
+    better = (a if gap_a < gap_b else b) if test.pvalue < 1 - confidence else None
+    weak = [name for name, gap in [(a, gap_a), (b, gap_b)] if gap >= gap_baseline]
+    return Comparison(scores, test, better, weak, _name(metric), confidence)
+
+
+@dataclass
+class _Baseline:
+    """Ignores X and always gives the training labels' majority, mean or median."""
+
+    answer: str
+
+    def fit(self, X: Any, y: NDArray[Any]) -> Self:
+        if self.answer == "majority":
+            labels, (codes,) = as_codes(y=y)
+            self.constant = labels[np.bincount(codes).argmax()]
+        else:
+            self.constant = np.median(y) if self.answer == "median" else np.mean(y)
+        return self
+
+    def predict(self, X: Any) -> list[Any]:
+        return [self.constant] * (X.shape[0] if hasattr(X, "shape") else len(X))
+
+
+def _is_regression(y: NDArray[Any], metric: Metric | None) -> bool:
+    if metric in (mse, rmse, mae, r2):
+        return True
+    if y.dtype.kind != "f":
+        return False
+    return bool(np.any(y % 1) or (metric is None and not np.isin(y, [0, 1]).all()))
+
+
+def _name(metric: Metric) -> str:
+    """The metric's own name, seen through `functools.partial`."""
+    name = getattr(getattr(metric, "func", metric), "__name__", "<unnamed>")
+    return name if name.isidentifier() else "score"
+
+
+def _check_options(names: tuple[str, str], task: str | None, confidence: float) -> None:
+    check_fraction(confidence, "confidence")
+    if task not in (None, "classification", "regression"):
+        raise ValueError(f'task must be "classification" or "regression", not {task!r}')
+    if len(names) != 2 or names[0] == names[1] or not all(isinstance(n, str) for n in names):
+        raise ValueError(f"names must be two different strings, not {names!r}")
+    if set(names) & {"majority baseline", "mean baseline", "median baseline"}:
+        raise ValueError("a model cannot share its name with the baseline")
+
+
+def _check_defined(scores: pd.DataFrame) -> None:
+    for name, column in scores.items():
+        if column.isna().any():
+            raise ValueError(
+                f"the metric is undefined (NaN) for {name} on fold {column.isna().idxmax()}; "
+                "use larger folds, or give 0/0 a value with zero_division="
+            )

@@ -1,0 +1,200 @@
+"""Ways to divide n items into training and test sets.
+
+Every part is a sorted array of positions. Items are shuffled, and the same `seed` always gives the
+same split. `shuffle=False` keeps the order of the data, which is dangerous when they are sorted.
+"""
+
+import heapq
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evalkit._validation import (
+    Indices,
+    Values,
+    as_codes,
+    check_count,
+    check_fraction,
+    check_lengths,
+)
+
+
+class Split(NamedTuple):
+    """The positions of the training items and of the test items."""
+
+    train: Indices
+    test: Indices
+
+
+def holdout(
+    n: int,
+    test_size: float = 0.2,
+    *,
+    seed: int = 0,
+    shuffle: bool = True,
+    stratify: Values | None = None,
+) -> Split:
+    """One (train, test) split, with round(n · test_size) items held out for testing.
+
+    Pass the labels as `stratify` to keep the classes' shares about the same in both parts.
+
+    >>> holdout(5, 0.4, shuffle=False)
+    Split(train=array([0, 1, 2]), test=array([3, 4]))
+    """
+    return Split(*_divide(n, {"test_size": test_size}, seed, shuffle, stratify))
+
+
+def train_dev_test(
+    n: int,
+    dev_size: float = 0.2,
+    test_size: float = 0.2,
+    *,
+    seed: int = 0,
+    shuffle: bool = True,
+    stratify: Values | None = None,
+) -> tuple[Indices, Indices, Indices]:
+    """(train, dev, test): a part to fit on, a part to tune on and a part to score once.
+
+    Both sizes are fractions of all n items. `stratify` works as in `holdout`.
+
+    >>> [len(part) for part in train_dev_test(100, 0.1, 0.2)]
+    [70, 10, 20]
+    """
+    fractions = {"dev_size": dev_size, "test_size": test_size}
+    train, dev, test = _divide(n, fractions, seed, shuffle, stratify)
+    return train, dev, test
+
+
+def kfold(
+    n: int, k: int = 10, *, seed: int = 0, shuffle: bool = True, repeats: int = 1
+) -> list[Split]:
+    """k splits in which every item is tested once. Fold sizes differ by at most 1.
+
+    `repeats` does it all again with a new shuffle: `kfold(n, 2, repeats=5)` is 5×2cv.
+
+    >>> [test.tolist() for train, test in kfold(5, 2, shuffle=False)]
+    [[0, 1, 2], [3, 4]]
+    """
+    _check_folds(n, k, shuffle, repeats)
+    rng = np.random.default_rng(seed)
+    in_blocks = np.repeat(_small(np.arange(k)), n // k + (np.arange(k) < n % k))
+    splits = []
+    for _ in range(repeats):
+        splits += _splits(rng.permutation(in_blocks) if shuffle else in_blocks, k)
+    return splits
+
+
+def stratified_kfold(
+    y: Values, k: int = 10, *, seed: int = 0, shuffle: bool = True, repeats: int = 1
+) -> list[Split]:
+    """k folds that share out every class evenly: sort the items by class, then deal them round.
+
+    Fold sizes differ by at most 1, and so do the folds' counts of any one class. A class with
+    fewer than k items is missing from some test folds.
+
+    >>> y = np.array(["a", "a", "a", "a", "b", "b"])
+    >>> [y[test].tolist() for train, test in stratified_kfold(y, 2)]
+    [['a', 'a', 'b'], ['a', 'a', 'b']]
+    """
+    _, (classes,) = as_codes(y=y)
+    n = len(classes)
+    _check_folds(n, k, shuffle, repeats)
+    rng = np.random.default_rng(seed)
+    dealt = _small(np.arange(n) % k)
+    splits = []
+    for _ in range(repeats):
+        fold = np.empty_like(dealt)
+        fold[_by_class(classes, rng if shuffle else None)] = dealt
+        splits += _splits(fold, k)
+    return splits
+
+
+def group_kfold(groups: Values, k: int = 10, *, seed: int = 0) -> list[Split]:
+    """k folds that keep each group (a speaker, a patient, a repeated text) on one side of a split.
+
+    The largest group left goes to the smallest fold, so fold sizes differ by at most the size of
+    the largest group. The seed shuffles groups of equal size.
+
+    >>> [test.tolist() for train, test in group_kfold(["ann", "bo", "ann", "cy"], 2)]
+    [[0, 2], [1, 3]]
+    """
+    names, (group,) = as_codes(groups=groups)
+    _check_folds(len(names), k, unit="groups")
+    sizes = np.bincount(group)
+    shuffled = np.random.default_rng(seed).permutation(len(names))
+    largest_first = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
+    fold_of_group = np.empty(len(names), dtype=np.min_scalar_type(k))
+    folds = [(0, fold) for fold in range(k)]  # A heap of (size, fold), smallest at the front.
+    for next_group, size in zip(largest_first.tolist(), sizes[largest_first].tolist(), strict=True):
+        filled, fold = folds[0]
+        fold_of_group[next_group] = fold
+        heapq.heapreplace(folds, (filled + size, fold))
+    return _splits(fold_of_group[group], k)
+
+
+def leave_one_out(n: int) -> list[Split]:
+    """n splits, each testing one item and training on all the others. They hold n² positions.
+
+    >>> leave_one_out(3)[1]
+    Split(train=array([0, 2]), test=array([1]))
+    """
+    check_count(n, "n", 2)
+    items = np.arange(n)
+    return [Split(np.concatenate([items[:i], items[i + 1 :]]), np.array([i])) for i in range(n)]
+
+
+def _splits(fold: NDArray[Any], k: int) -> list[Split]:
+    """Given each item's fold, test on each fold in turn and train on the rest."""
+    return [Split(np.flatnonzero(fold != i), np.flatnonzero(fold == i)) for i in range(k)]
+
+
+def _divide(
+    n: int, fractions: dict[str, float], seed: int, shuffle: bool, stratify: Values | None
+) -> list[Indices]:
+    """A training part, then one part for each fraction."""
+    check_count(n, "n", 2)
+    for name, fraction in fractions.items():
+        check_fraction(fraction, name)
+    sizes = [round(n * fraction) for fraction in fractions.values()]
+    sizes.insert(0, n - sum(sizes))
+    if min(sizes) < 1:
+        asked = " and ".join(f"{name}={fraction}" for name, fraction in fractions.items())
+        raise ValueError(f"with {n} items, {asked} would leave a part empty")
+    rng = np.random.default_rng(seed) if shuffle else None
+    part = np.repeat(_small(np.arange(len(sizes))), sizes)
+    if stratify is not None:
+        _, (classes,) = as_codes(stratify=stratify)
+        check_lengths(n=part, stratify=classes)
+        # Spread each part evenly along the items sorted by class, so every class gets its share.
+        along = np.concatenate([(np.arange(size) + 0.5) / size for size in sizes])
+        part[_by_class(classes, rng)] = part[np.argsort(along, kind="stable")]
+    elif rng is not None:
+        rng.shuffle(part)
+    return [np.flatnonzero(part == i) for i in range(len(sizes))]
+
+
+def _by_class(classes: Indices, rng: np.random.Generator | None) -> Indices:
+    """The positions of the items sorted by class, shuffled within each class."""
+    order = np.argsort(_small(classes), kind="stable")
+    if rng is not None:
+        for members in np.split(order, np.cumsum(np.bincount(classes))):
+            rng.shuffle(members)
+    return order
+
+
+def _small(numbers: NDArray[Any]) -> NDArray[Any]:
+    """The same numbers in the narrowest type, which sorts and compares several times faster."""
+    return numbers.astype(np.min_scalar_type(numbers.max()))
+
+
+def _check_folds(
+    n: int, k: int, shuffle: bool = True, repeats: int = 1, unit: str = "items"
+) -> None:
+    check_count(n, "n", 1)
+    check_count(k, "k", 2)
+    check_count(repeats, "repeats", 1)
+    if k > n:
+        raise ValueError(f"cannot make {k} folds from {n} {unit}")
+    if repeats > 1 and not shuffle:
+        raise ValueError("without shuffling, every repeat would give the same folds")
