@@ -1,0 +1,1 @@
+"""The files of learning platforms: downloads, gradebooks and feedback zips."""

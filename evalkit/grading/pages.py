@@ -1,0 +1,166 @@
+"""A student's feedback page and the instructor's report, each one self-contained HTML file."""
+
+import math
+import re
+import statistics
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from evalkit.grading.model import Item, Result
+
+_BINS = 10
+_TOP_MISTAKES = 8
+
+
+@dataclass(frozen=True)
+class _Exercise:
+    item: Item
+    passed: int
+    not_yet: int
+    not_attempted: int
+
+    @property
+    def count(self) -> int:
+        return self.passed + self.not_yet + self.not_attempted
+
+
+@dataclass(frozen=True)
+class _Question:
+    item: Item
+    answered: int
+    waiting: int
+    mean: float | None
+
+
+@dataclass(frozen=True)
+class _Mistake:
+    item: Item
+    students: list[str]
+
+
+@dataclass(frozen=True)
+class _Lesson:
+    name: str
+    statuses: Counter[str]
+    late: int
+    final: bool  #: Whether the scores are totals. Until all is marked, they are the exercises'.
+    out_of: float
+    scores: list[float]
+    median: float | None
+    bins: list[int]
+    exercises: list[_Exercise]
+    questions: list[_Question]
+    mistakes: list[_Mistake]
+
+
+def _number(value: float | None) -> str:
+    return "–" if value is None else f"{round(value, 2):g}"
+
+
+def _prose(text: str) -> Markup:
+    """Escape the text, then show what is between backticks as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _says(message: str, explanation: str) -> bool:
+    """Whether a verdict already holds the explanation, however it is wrapped."""
+    squeeze = re.compile(r"[\s`]+")
+    return squeeze.sub("", explanation) in squeeze.sub("", message)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(number=_number, prose=_prose, says=_says)
+    return environment
+
+
+def _render(template: str, **values: object) -> str:
+    page = _environment().get_template(template).render(values)
+    # A notebook's JSON can hold half a surrogate pair, which could not be saved as UTF-8.
+    return page.encode(errors="replace").decode()
+
+
+def feedback_page(result: Result) -> str:
+    """One student's answers to one lesson, with points, diagnoses and comments."""
+    return _render("feedback.html", result=result)
+
+
+def _histogram(scores: list[float], out_of: float) -> list[int]:
+    """Counts for each tenth of the maximum, and last for full marks."""
+    bins = [0] * (_BINS + 1)
+    for score in scores:
+        tenth = math.floor(_BINS * score / out_of + 1e-9) if out_of else _BINS
+        bins[min(max(tenth, 0), _BINS)] += 1
+    return bins
+
+
+def _summarise(name: str, results: list[Result]) -> _Lesson:
+    statuses = Counter[str](result.status for result in results)
+    final = not statuses["needs-marking"]
+    known = (result.total if final else result.auto_score for result in results)
+    scores = [score for score in known if score is not None]
+    out_of = max(result.max if final else result.auto_max for result in results)
+
+    by_name: dict[str, list[Item]] = defaultdict(list)
+    mistakes: dict[tuple[str, str], _Mistake] = {}
+    for result in results:
+        for item in result.items:
+            by_name[item.name].append(item)
+            if item.mistake:
+                mistake = mistakes.setdefault((item.name, item.mistake), _Mistake(item, []))
+                mistake.students.append(result.student.id)
+
+    exercises, questions = [], []
+    for items in by_name.values():
+        states = Counter(item.state for item in items)
+        blank = states["not attempted"]
+        if items[0].kind == "exercise":
+            passed = states["passed"]
+            exercises.append(_Exercise(items[0], passed, len(items) - passed - blank, blank))
+        else:
+            answers = [item.score for item in items if item.state != "not attempted"]
+            marks = [score for score in answers if score is not None]
+            mean = statistics.fmean(marks) if marks else None
+            questions.append(_Question(items[0], len(answers), len(answers) - len(marks), mean))
+
+    return _Lesson(
+        name,
+        statuses,
+        sum(result.late for result in results),
+        final,
+        out_of,
+        scores,
+        statistics.median(scores) if scores else None,
+        _histogram(scores, out_of),
+        exercises,
+        questions,
+        sorted(mistakes.values(), key=lambda mistake: -len(mistake.students))[:_TOP_MISTAKES],
+    )
+
+
+def report_page(results: list[Result], attention: list[str], title: str) -> str:
+    """The class's scores, pass rates and misconceptions, and what needs the instructor."""
+    by_lesson = defaultdict(list)
+    for result in sorted(results, key=lambda result: (result.lesson, result.student.id)):
+        by_lesson[result.lesson].append(result)
+    return _render(
+        "report.html",
+        title=title,
+        attention=attention,
+        students=len({result.student.id for result in results}),
+        review=[r for group in by_lesson.values() for r in group if r.status == "needs-review"],
+        lessons=[(_summarise(name, group), group) for name, group in by_lesson.items()],
+    )

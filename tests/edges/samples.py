@@ -1,0 +1,40 @@
+"""Results to give to the pages, the tables, the workbook and the gradebooks."""
+
+from evalkit.grading.model import Item, Question, Result, Student
+
+LESSON = "03-precision-recall"
+QUESTION = Question(
+    LESSON,
+    "which_measure",
+    "Which measure matters?",
+    "A clinic screens for a rare disease. Which measure should it watch, and why?",
+    "Recall, since a missed case costs more than a second test.",
+    "1 point: names recall.\n1 point: compares the costs of the two errors.",
+    2,
+)
+
+
+def exercise(name="recall", state="passed", **fields):
+    score = 4 if state == "passed" else 0
+    return Item(
+        name, "exercise", f"Write `{name}`", "Two kinds of error", 4, score, state, **fields
+    )
+
+
+def essay(answer="Recall.", score=None, state="answered", **fields):
+    name, title = QUESTION.name, QUESTION.title
+    return Item(name, "question", title, "Costs", 2, score, state, answer, **fields)
+
+
+def result(student, *items, status=None, lesson=LESSON, **fields):
+    """A result out of 10, with the status that its items imply."""
+    if isinstance(student, str):
+        student = Student(student, student)
+    waiting = any(item.score is None for item in items)
+    status = status or ("needs-marking" if waiting else "graded" if items else "needs-review")
+    return Result(student, lesson, status, 8, 10, list(items), **fields)
+
+
+def scored(student, total, **fields):
+    """A final grade of `total` out of 10 or, for None, one that awaits marking."""
+    return result(student, essay(score=total), **fields)
