@@ -88,6 +88,16 @@ def as_codes(**columns: Values) -> tuple[list[Any], list[Indices]]:
     return labels, [np.array([position[x] for x in seen[name]])[codes[name]] for name in columns]
 
 
+def as_labels(**columns: Values) -> list[NDArray[Any]]:
+    """Return the columns as arrays that are equal exactly where the labels are."""
+    arrays = {name: as_vector(values, name) for name, values in columns.items()}
+    kinds = {a.dtype.kind if isinstance(a, np.ndarray) else "O" for a in arrays.values()}
+    if kinds <= set("biu") or kinds == {"U"}:  # These cannot hold a missing value or a mixture.
+        check_lengths(**arrays)
+        return list(arrays.values())
+    return as_codes(**arrays)[1]
+
+
 def as_scored(y_true: Values, scores: Values, positive: Any) -> tuple[NDArray[np.bool_], Floats]:
     """Return which items are positive, and their scores."""
     labels, (true,) = as_codes(y_true=y_true)
@@ -105,7 +115,11 @@ def as_targets(**columns: Values) -> list[NDArray[Any]]:
         if pd.isna(array).any():
             raise _missing(name, pd.isna(array))
     check_one_kind(**{name: array.tolist() for name, array in arrays.items()})
-    return [np.array(a.tolist()) if isinstance(a[0], _NUMBER) else a for a in arrays.values()]
+    # scikit-learn refuses numbers that are held as Python objects.
+    return [
+        np.array(a.tolist()) if a.dtype == object and isinstance(a[0], _NUMBER) else a
+        for a in arrays.values()
+    ]
 
 
 def as_label_list(labels: Values, seen: list[Any]) -> list[Any]:
@@ -172,7 +186,7 @@ def _factorize(values: Values, name: str) -> tuple[Indices, list[Any]]:
 
 def _finite_floats(values: Values, name: str) -> Floats:
     array = np.asarray(as_vector(values, name))
-    if array.dtype.kind not in "biuf":
+    if pd.api.types.infer_dtype(array, skipna=False) not in ("floating", "integer", "boolean"):
         if pd.isna(array).any():
             raise _missing(name, pd.isna(array))
         for example in dict(zip(map(type, array), array, strict=True)).values():

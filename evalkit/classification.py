@@ -20,7 +20,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from evalkit._validation import Values, as_codes, check_size
+from evalkit._validation import Values, as_labels, check_size
 from evalkit.confusion import class_counts, positive_counts
 
 Average: TypeAlias = Literal["macro", "micro", "weighted"]
@@ -34,7 +34,7 @@ def accuracy(y_true: Values, y_pred: Values) -> float:
     >>> accuracy(["de", "de", "nl", "sv"], ["de", "nl", "nl", "sv"])
     0.75
     """
-    _, (true, pred) = as_codes(y_true=y_true, y_pred=y_pred)
+    true, pred = as_labels(y_true=y_true, y_pred=y_pred)
     return float(np.mean(true == pred))
 
 
@@ -44,7 +44,7 @@ def error_rate(y_true: Values, y_pred: Values) -> float:
     >>> error_rate(["de", "de", "nl", "sv"], ["de", "nl", "nl", "sv"])
     0.25
     """
-    _, (true, pred) = as_codes(y_true=y_true, y_pred=y_pred)
+    true, pred = as_labels(y_true=y_true, y_pred=y_pred)
     return float(np.mean(true != pred))
 
 

@@ -18,7 +18,7 @@ from evalkit.significance import TTest, corrected_t_test
 from evalkit.splits import kfold, stratified_kfold
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from evalkit.figures.style import Picture
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,7 +47,7 @@ class Comparison:
             return "The difference is the same in every fold, so it cannot be tested"
         return f"These data do not show whether {a} or {b} is better"
 
-    def plot(self) -> "Figure":
+    def plot(self) -> "Picture":
         """Draw the folds' scores, and the difference with its interval."""
         from evalkit.figures.comparison import plot_comparison
 

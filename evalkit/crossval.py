@@ -49,7 +49,7 @@ class CrossValidation:
 
 @dataclass(frozen=True, eq=False)
 class NestedCrossValidation(CrossValidation):
-    """Also, for each outer fold: the candidate chosen, and the inner score that won it the place."""
+    """Also, for each outer fold: the candidate chosen, and its mean inner score."""
 
     chosen: list[Any]
     inner_scores: Floats

@@ -5,7 +5,7 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import Pipeline, make_pipeline
 
 
-def language_identifier(*, ngram_range: tuple[int, int] = (1, 3), alpha: float = 0.1) -> Pipeline:
+def language_identifier(*, ngram_range: tuple[int, int] = (1, 4), alpha: float = 0.3) -> Pipeline:
     """An unfitted naive Bayes classifier over the lower-cased character n-grams of each word.
 
     `ngram_range` gives the shortest and longest n-gram, and `alpha` is added to every count.

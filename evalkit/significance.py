@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evalkit._validation import Floats, Values, as_codes, as_numbers, check_fraction, check_size
+from evalkit._validation import Floats, Values, as_labels, as_numbers, check_fraction, check_size
 
 
 class Interval(NamedTuple):
@@ -118,7 +118,7 @@ def mcnemar_test(y_true: Values, pred_a: Values, pred_b: Values) -> McNemar:
     """
     from scipy.special import bdtr as binomial_cdf
 
-    _, (true, a, b) = as_codes(y_true=y_true, pred_a=pred_a, pred_b=pred_b)
+    true, a, b = as_labels(y_true=y_true, pred_a=pred_a, pred_b=pred_b)
     only_a = int(np.sum((a == true) & (b != true)))
     only_b = int(np.sum((b == true) & (a != true)))
     fewer = min(only_a, only_b)

@@ -170,7 +170,9 @@ def _divide(
         along = np.concatenate([(np.arange(size) + 0.5) / size for size in sizes])
         part[_by_class(classes, rng)] = part[np.argsort(along, kind="stable")]
     elif rng is not None:
-        rng.shuffle(part)
+        held_out = part[sizes[0] :]
+        part = np.zeros_like(part)
+        part[rng.choice(n, len(held_out), replace=False)] = held_out
     return [np.flatnonzero(part == i) for i in range(len(sizes))]
 
 
