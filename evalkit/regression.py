@@ -33,7 +33,7 @@ def mae(y_true: Values, y_pred: Values) -> float:
     1.0
     """
     y, y_hat = as_numbers(y_true=y_true, y_pred=y_pred)
-    return float(np.mean(np.abs(y - y_hat)))
+    return float(np.mean(abs(y - y_hat)))
 
 
 def r2(y_true: Values, y_pred: Values) -> float:
