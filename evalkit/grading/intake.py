@@ -64,14 +64,16 @@ def _list(path: Path, unpack_to: Path, limits: Limits, skip: Collection[Path]) -
 
 
 def _open_downloads(listing: Listing, unpack_to: Path, limits: Limits) -> None:
-    """Open a platform's zip that lies in the folder, so that it is not taken for one student's."""
+    """Open a class's zip that lies in the folder, so that it is not taken for one student's."""
     zips = [entry for entry in listing.entries if _is_zip(entry.parts[-1])]
     claimed = {entry for read in downloads.READERS.values() for entry in read(zips)}
     for entry in zips:
         if entry in claimed or len(entry.parts) > 2:
             continue
         with suppress(ZipError):  # It is reported later, as a student's zip.
-            if downloads.is_platform_zip(archive.inspect_zip(entry.path, limits)[0]):
+            names, _ = archive.inspect_zip(entry.path, limits)
+            alone = len(listing.entries) == len(entry.parts) == 1
+            if downloads.is_platform_zip(names) or (alone and folders.names_a_class(entry.origin)):
                 inner = archive.unpack(entry.path, unpack_to, limits, entry.origin + "/")
                 listing.entries.remove(entry)
                 listing.entries += inner.entries

@@ -39,7 +39,10 @@ class _Question:
 
 @dataclass(frozen=True)
 class _Mistake:
+    """A misconception, with the titles of the exercises where it showed and who made it."""
+
     item: Item
+    exercises: list[str]
     students: list[str]
 
 
@@ -120,8 +123,12 @@ def _summarise(name: str, results: list[Result]) -> _Lesson:
         for item in result.items:
             by_name[item.name].append(item)
             if item.mistake:
-                mistake = mistakes.setdefault((item.name, item.mistake), _Mistake(item, []))
-                mistake.students.append(result.student.id)
+                key = item.mistake, item.explanation
+                mistake = mistakes.setdefault(key, _Mistake(item, [], []))
+                if (item.title or item.name) not in mistake.exercises:
+                    mistake.exercises.append(item.title or item.name)
+                if mistake.students[-1:] != [result.student.id]:
+                    mistake.students.append(result.student.id)
 
     exercises, questions = [], []
     for items in by_name.values():

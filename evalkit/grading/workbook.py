@@ -37,7 +37,7 @@ _Key = tuple[str, str]  # The student's id, and "lesson/question".
 def _shown(text: str) -> str:
     """Text that a cell can hold, and that spreadsheets will not read as an escape."""
     text = _ILLEGAL.sub("\ufffd", re.sub(r"\r\n?", "\n", text)).strip()
-    text = re.sub(r"x(?=[0-9A-Fa-f]{4}_)", "x\u200b", text)
+    text = re.sub(r"(?<=_)x(?=[0-9A-Fa-f]{4}_)|x(?=005F_)", "x\u200b", text)
     return text if len(text) <= _LONGEST else text[: _LONGEST - len(_CUT)] + _CUT
 
 
@@ -239,7 +239,7 @@ def _rows(sheet: Any, problems: list[str]) -> Iterator[_Row]:
         if columns:
             student, answer, _, comment, reference = (texts[index] for index in columns)
             where = f'Sheet "{sheet.title}", row {cells[0].row}'
-            student = unicodedata.normalize("NFC", student)
+            student = unicodedata.normalize("NFC", student).replace("\u200b", "")
             yield _Row(where, (student, reference), answer, cells[columns[2]], comment)
             continue
         titles = [text.casefold() for text in texts]

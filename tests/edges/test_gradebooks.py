@@ -146,6 +146,12 @@ def test_canvas_with_split_names_and_decimal_commas(hand_in, run):
     assert rows[2] == ["Lee", "Ann", "4100", "A", "333,33"]
 
 
+def test_numbers_that_a_table_tool_has_respelt(hand_in, run):
+    rows = [["Grades, week 3"], [], *ROWS["canvas"](NAMES[:1], LESSON)]
+    rows[4][6], rows[5][1], rows[5][6] = "2.500E+01", "4100.0", "3.50E+00"
+    assert run(rows, hand_in("canvas", [5]))[1][5][6] == "12.5"
+
+
 def test_a_column_is_never_guessed(hand_in, run):
     results = hand_in("canvas", [5])
     rows = ROWS["canvas"](NAMES[:1], "Homework 2")

@@ -200,6 +200,16 @@ def test_blackboard_without_receipts_or_without_files(take):
     assert ids(take(files)) == ["a_smith", "b_smith", "jo"]
 
 
+def test_a_file_that_blackboard_renamed_is_found_by_its_receipt(take):
+    files = platforms.blackboard([("Ann Lee", b"a"), ("Bo Chen", b"b")])
+    stem = "Week_1_s_002_attempt_2024-09-24-21-26-05"
+    files["4f9c.ipynb"] = files.pop(stem + "_lesson.ipynb")
+    listing = "\r\nFiles:\r\n\tOriginal filename: 作业.ipynb\r\n\tFilename: 4f9c.ipynb\r\n"
+    files[stem + ".txt"] += listing.encode()
+    uploads = [(u.student.id, u.filename) for u in take(files).uploads]
+    assert sorted(uploads) == [("s_001", "lesson.ipynb"), ("s_002", "作业.ipynb")]
+
+
 def test_names_that_differ_by_case_or_composition_stay_apart(take):
     decomposed = unicodedata.normalize("NFD", "José")
     assert ids(take({f"{decomposed}.ipynb": NB})) == ["José"]
@@ -252,6 +262,9 @@ def test_the_largest_zip_gives_way_when_the_class_is_over_the_limit(take):
 def test_a_download_left_zipped_in_a_folder_is_not_one_student(take):
     intake = take({"submissions.zip": zip_bytes(platforms.canvas(WORK))}, zipped=False)
     assert (intake.platform, len(ids(intake))) == ("canvas", len(WORK))
+    inner = zip_bytes({"al.ipynb": NB, "bo.ipynb": NB})
+    assert ids(take({"submissions.zip": inner})) == ["al", "bo"]
+    assert ids(take({"cy.zip": inner})) == ["cy"]
 
 
 @pytest.mark.parametrize("limits", [Limits(zip_entries=2), Limits(zip_mb=0.001)])

@@ -80,6 +80,13 @@ def test_report_plots_the_exercises_until_everything_is_marked():
     assert "median is 4 of 8" in text and "1 answer from 1 student" in text
 
 
+def test_a_misconception_counts_each_student_once():
+    items = [exercise(name, "not yet", **SWAPPED) for name in ("recall", "f1")]
+    text = Page(report_page([result("a", *items), result("b", items[0])], [], "ML")).text
+    assert text.count("precision for recall") == 1
+    assert "2of 2 precision for recall in Write recall; Write f1" in text
+
+
 def test_report_without_scores():
     assert "Nothing has been graded" in report_page([], [], "ML")
     assert "svg" not in Page(report_page([result("a")], [], "ML")).tags

@@ -149,6 +149,13 @@ def test_any_answer_stays_text_and_can_be_marked(tmp_path, text):
     assert marking.read() == [mark("=1+1", 1, text)]
 
 
+@pytest.mark.parametrize("student", ["007", "1e5", "felixface_41", "a_x0041_b", "李 雷"])
+def test_ids_come_back_as_they_were(tmp_path, student):
+    marking = Marking(tmp_path / "marks.xlsx", **{student: essay()})
+    marking.enter(C7=1)
+    assert marking.read() == [mark(student, 1)]
+
+
 def test_each_question_gets_a_legal_sheet(tmp_path):
     questions = [replace(QUESTION, name="why: [a/b]? " * 4 + end) for end in "ab"]
     items = [replace(essay(), name=question.name) for question in questions]

@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache
+from itertools import pairwise
 
 from evalkit.grading.archive import Entry
 from evalkit.grading.lms.identity import Person
@@ -23,6 +24,7 @@ _MOODLE = re.compile(
 _BLACKBOARD = re.compile(
     r"(?P<head>[^_]*_.+?)_[^\W\d_]+_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(?P<file>.+))"
 )
+_RECEIPT = "Blackboard's receipt for an attempt"
 _BRIGHTSPACE = re.compile(
     r"(?P<user>[0-9]+)-[0-9]+ - (?P<name>.+?) ?- "
     r"(?P<time>(?:(?! - ).)*?(?<![0-9])20[0-9]{2}(?![0-9])(?:(?! - ).)*)(?: - (?P<file>.+))?"
@@ -128,6 +130,25 @@ def _receipt(entry: Entry, head: str) -> Person | None:
     return None
 
 
+def _renamed(entries: list[Entry], claims: Claims, receipts: list[Entry]) -> Claims:
+    """Files whose names Blackboard mangled. A receipt ends with each file's old and new name."""
+    strays = {entry.parts: entry for entry in entries if entry not in claims}
+    listed = defaultdict(list)
+    for receipt in receipts if strays else ():
+        text = "" if receipt.problem else receipt.path.read_text("utf-8", "replace")
+        names = re.findall(r"^\t[^:\n]+: (.+)$", text, re.MULTILINE)
+        for old, new in pairwise(names):
+            if stray := strays.get((*receipt.parts[:-1], new)):
+                listed[stray].append((receipt, old))
+    found = {}
+    for stray, mentions in listed.items():
+        if len({receipt for receipt, _ in mentions}) == 1:
+            receipt, old = mentions[-1]
+            found[stray] = replace(claims[receipt], filename=old, ignore="")
+            found[receipt] = replace(claims[receipt], ignore=_RECEIPT)
+    return found
+
+
 def blackboard(entries: list[Entry]) -> Claims:
     found = list(_matches(_BLACKBOARD, entries))
     people: dict[str, Person] = {}
@@ -157,9 +178,10 @@ def blackboard(entries: list[Entry]) -> Claims:
             _filename(entry, match, depth),
             submitted,
             order(submitted),
-            ignore="Blackboard's receipt for an attempt" if is_receipt else "",
+            ignore=_RECEIPT if is_receipt else "",
         )
-    return claims
+    receipts = [entry for entry, match, _ in found if not match["file"]]
+    return claims | _renamed(entries, claims, receipts)
 
 
 @cache

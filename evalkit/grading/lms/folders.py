@@ -34,6 +34,11 @@ def _words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", name.casefold()))
 
 
+def names_a_class(name: str) -> bool:
+    """Whether a folder or zip is called something like `submissions`, and so is nobody's own."""
+    return _CLASS.search(_words(name)) is not None
+
+
 def _named_as_work(names: set[str], lessons: Collection[str]) -> bool:
     """Whether these are one person's files and folders, as opposed to people's names."""
     stems = {_words(_COPY.sub("", name.casefold())) for name in names}
@@ -52,7 +57,7 @@ def _is_student(folder: str, paths: list[tuple[str, ...]], lessons: Collection[s
     stamps = {len(parts) for parts in paths if parts[-1] == "timestamp.txt"}
     if stamps:
         return min(stamps) <= 2
-    if _CLASS.search(_words(folder)):
+    if names_a_class(folder):
         return False
     work = [parts for parts in paths if WORK.search(parts[-1])]
     notebooks = [parts for parts in work if ".ipynb" in parts[-1].lower()]
@@ -124,7 +129,7 @@ def read_folders(
         root, paths = folder, inside
 
     work = {_owner(parts) for parts in paths.values() if WORK.search(parts[-1])}
-    if root and work and work <= set(lessons) and not _CLASS.search(_words(root)):
+    if root and work and work <= set(lessons) and not names_a_class(root):
         paths = {entry: (root, *parts) for entry, parts in paths.items()}  # One student's own.
         work = {root}
 

@@ -147,7 +147,7 @@ def fill(
         was = f'; the gradebook has "{printable(old)}"'
         if not grade:
             filled.unfinished.append(who(result) + ("" if is_empty else was))
-        elif not is_empty and not re.fullmatch(r"[+-]?[\d.,\s]+%?", old):
+        elif not is_empty and number(old) is None and not re.fullmatch(r"[\d.,]+ ?%?", old):
             filled.kept.append(who(result) + was)
         else:
             sheet.put(student.row, target.index, grade.replace(".", mark))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 
 from evalkit.course.errors import CourseError
 from evalkit.grading.lms.sheet import DELIMITERS, Row, Sheet, number
@@ -53,8 +54,8 @@ def _canvas(header: Row, rows: list[Row]) -> Layout | None:
     if not (names and key):
         return None
     # The row of points has a label where a name would be, and no id.
-    labelled = (row for row in rows if not row[key[0]] and _cells(row, names))
-    points = next((row for row in labelled if "possible" in row.raw.lower()), Row(0, "", []))
+    above_students = takewhile(lambda row: not row[key[0]], rows)
+    points = next((row for row in above_students if _cells(row, names)), Row(0, "", []))
     columns = [
         Column(index, match[0], match[1], points[index], match[2])
         for index, cell in enumerate(header.cells)
@@ -63,9 +64,9 @@ def _canvas(header: Row, rows: list[Row]) -> Layout | None:
     ]
     aliases = _find(header, "SIS User ID", "SIS Login ID", "Integration ID")
     students = [
-        Enrolled(row, " ".join(_cells(row, names)), row[key[0]], _cells(row, aliases))
+        Enrolled(row, " ".join(_cells(row, names)), user[1], _cells(row, aliases))
         for row in rows
-        if row[key[0]]
+        if (user := re.fullmatch(r"(.+?)([.,]0+)?", row[key[0]]))  # A table tool may add ".0".
     ]
     return Layout("canvas", columns, students)
 
@@ -118,7 +119,7 @@ def _brightspace(header: Row, rows: list[Row]) -> Layout | None:
             tuple(cell.removeprefix("#") for cell in _cells(row, aliases)),
         )
         for row in rows
-        if _cells(row, keys)
+        if _cells(row, keys) and ("#" in row.raw or _cells(row, names) or not names)
     ]
     return Layout("brightspace", columns, students)
 
@@ -140,7 +141,9 @@ def _moodle_grades(header: Row, rows: list[Row]) -> list[int]:
 def _moodle(header: Row, rows: list[Row]) -> Layout | None:
     key = (_find(header, "Identifier") or [0])[0]
     found = [(row, m) for row in rows if (m := re.fullmatch(r"(\D+?)\s*(\d+)", row[key]))]
-    if len(header.cells) < 5 or not found or found[0][0] is not rows[0]:
+    if len(header.cells) < 5 or header[key][-1:].isdigit():
+        return None
+    if not found or found[0][0] is not rows[0]:
         return None
     grades = _moodle_grades(header, [row for row, _ in found])
     if not grades or len({match[1].casefold() for _, match in found}) > 1:
