@@ -1,0 +1,40 @@
+"""Where the built lessons are: in the checkout, or beside an installed package."""
+
+import json
+import re
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+
+@cache
+def root() -> Path:
+    """The folder that holds `notebooks/` and, except in a student release, `solutions/`."""
+    checkout = Path(__file__).resolve().parent.parent
+    if (checkout / "environment.yml").is_file() and (checkout / "notebooks").is_dir():
+        return checkout
+    files = metadata.files("evalkit-course") or []
+    marker = next(file for file in files if file.name == "environment.yml")
+    return Path(str(marker.locate())).resolve().parent
+
+
+def notebooks(folder: Path) -> dict[str, Path]:
+    """The notebooks `NAME/NAME.ipynb` in a folder, by name and in order."""
+    return {p.stem: p for p in sorted(folder.glob("*/*.ipynb")) if p.stem == p.parent.name}
+
+
+def has_solutions() -> bool:
+    return bool(notebooks(root() / "solutions"))
+
+
+def worked_answer(key: str) -> str | None:
+    """The master's answer to an exercise, by name, or to a question, as in "Question 1.2"."""
+    for path in notebooks(root() / "solutions").values():
+        asked = False
+        for cell in json.loads(path.read_bytes())["cells"]:
+            source = "".join(cell["source"])
+            grading = cell["metadata"].get("nbgrader", {})
+            if grading.get("solution") and (asked or grading["grade_id"] == f"{key}-answer"):
+                return re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", source).strip()
+            asked = asked or f"### {key} " in source
+    return None

@@ -1,0 +1,45 @@
+"""Finding an exercise by its name."""
+
+import importlib
+import pkgutil
+import runpy
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from evalkit.exercises import lessons
+from evalkit.exercises.spec import Exercise
+
+#: Set by a course's nbgrader_config.py, so that the seed need not stand in any notebook.
+COURSE_VARIABLE = "EVALKIT_COURSE"
+SEED_FILE = "seed.txt"
+PRIVATE_FOLDER = "exercises"
+
+
+def _defined_in(namespace: Mapping[str, Any]) -> list[Exercise]:
+    return [value for value in namespace.values() if isinstance(value, Exercise)]
+
+
+def packaged() -> Iterator[Exercise]:
+    """The exercises of all lessons."""
+    for module in pkgutil.iter_modules(lessons.__path__, lessons.__name__ + "."):
+        yield from _defined_in(vars(importlib.import_module(module.name)))
+
+
+def private(course: Path) -> Iterator[Exercise]:
+    """The exercises that an instructor keeps in a course folder."""
+    for path in sorted((course / PRIVATE_FOLDER).glob("*.py")):
+        yield from _defined_in(runpy.run_path(str(path)))
+
+
+def find(name: str, course: Path | None = None) -> Exercise:
+    """A course's own exercise takes the place of a packaged one of the same name."""
+    for exercises in (private(course) if course else (), packaged()):
+        for exercise in exercises:
+            if exercise.name == name:
+                return exercise
+    raise LookupError(f"There is no exercise called {name!r}. Use the name in its check cell.")
+
+
+def course_seed(course: Path) -> str:
+    return (course / SEED_FILE).read_text(encoding="utf-8-sig").strip()

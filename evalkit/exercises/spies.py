@@ -1,0 +1,59 @@
+"""A learner that records what it is shown, for judging procedures rather than numbers.
+
+Give each item a number of its own in the first column of X. The log then tells which items every
+call saw, however the student shuffled or sliced them.
+"""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+class Spy:
+    """Logs `[learner, "fit" or "predict", setting, item numbers]` for each call.
+
+    It predicts the mean of its training targets plus `setting` times the last column of X, so
+    its score depends on the training set, the test set and the setting. Override `learn` and
+    `answer` for other behaviour. Copies and clones are new learners that write to the same log.
+    """
+
+    def __init__(self, log: list[Any], setting: Any = 0) -> None:
+        self.log = log
+        self.setting = setting
+        self.number: int | None = None
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return type(self)(self.log, self.setting)
+
+    def __sklearn_clone__(self) -> Self:
+        return type(self)(self.log, self.setting)
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        rows, targets = self._note("fit", X), np.asarray(y)
+        if len(rows) != len(targets):
+            raise ValueError(f"fit was given {len(rows)} rows of X but {len(targets)} targets")
+        self.learn(rows, targets)
+        return self
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        if self.number is None:
+            raise ValueError("predict was called on a model that has not been fitted")
+        return self.answer(self._note("predict", X))
+
+    def learn(self, X: np.ndarray, y: np.ndarray) -> None:
+        self.mean = y.mean()
+
+    def answer(self, X: np.ndarray) -> np.ndarray:
+        return self.mean + self.setting * X[:, -1]
+
+    def _note(self, action: str, X: ArrayLike) -> np.ndarray:
+        rows = np.asarray(X)
+        if rows.ndim != 2:
+            raise ValueError(f"{action} needs X with one row per item, not shape {rows.shape}")
+        if self.number is None:
+            self.number = len({entry[0] for entry in self.log})
+        self.log.append(
+            [self.number, action, self.setting, sorted(rows[:, 0].astype(int).tolist())]
+        )
+        return rows

@@ -1,0 +1,77 @@
+"""The masters' answers, and the other right answers, for the tests and benchmarks of the checks."""
+
+import ast
+import importlib
+import linecache
+from functools import cache
+from pathlib import Path
+
+from evalkit.course import cells
+from evalkit.course.masters import read_master
+from evalkit.exercises import Exercise
+
+ROOT = Path(__file__).resolve().parents[2]
+LESSONS = [path.stem for path in sorted(ROOT.glob("solutions/[0-9]*.md"))]
+
+
+def module_name(lesson):
+    return lesson.partition("-")[2].replace("-", "_")
+
+
+@cache
+def master(lesson):
+    return read_master(ROOT / "solutions" / f"{lesson}.md")
+
+
+def exercises(lesson):
+    module = importlib.import_module(f"evalkit.exercises.lessons.{module_name(lesson)}")
+    return [value for value in vars(module).values() if isinstance(value, Exercise)]
+
+
+def answer_source(notebook, name):
+    return next(
+        cell["source"]
+        for cell in notebook["cells"]
+        if cells.grading(cell).get("grade_id") == f"{name}-answer"
+    )
+
+
+def run(source, namespace):
+    """Run code as a notebook cell would, with its lines available to tracebacks."""
+    filename = f"<cell {hash(source)}>"
+    linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+    exec(compile(source, filename, "exec"), namespace)
+    return namespace
+
+
+def answers_in(notebook):
+    """What a notebook's imports and answer cells define. No demonstration is run."""
+    namespace = {"__name__": "__main__"}
+    for cell in notebook["cells"]:
+        if cells.role(cell) == "answer":
+            run(cell["source"], namespace)
+        elif cells.role(cell) == "demo":
+            for statement in cells.statements(cell["source"]):
+                if isinstance(statement, ast.Import | ast.ImportFrom):
+                    run(ast.unparse(statement), namespace)
+    return namespace
+
+
+def other_answers(lesson, kind):
+    """The contents of a lesson's file in `answers` or `blind`."""
+    if not (ROOT / "tests" / "lessons" / kind / f"{module_name(lesson)}.py").exists():
+        return {}
+    return vars(importlib.import_module(f"tests.lessons.{kind}.{module_name(lesson)}"))
+
+
+def right_answers(lesson, name):
+    """Every known right answer to an exercise, by where it comes from."""
+    found = {"master": answers_in(master(lesson))[name]}
+    found |= {
+        key: function
+        for key, function in other_answers(lesson, "answers").items()
+        if key.startswith(f"{name}__")
+    }
+    if blind := other_answers(lesson, "blind").get(name):
+        found["blind"] = blind
+    return found

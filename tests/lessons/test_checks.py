@@ -1,0 +1,100 @@
+"""The same demands on the check of every exercise. Select a lesson with `-k 03-`."""
+
+import itertools
+import warnings
+from functools import cache
+
+import pytest
+
+from evalkit.course.student_copy import for_students
+from evalkit.exercises import registry
+from evalkit.exercises.judge import UNUSABLE, Judge
+from tests.lessons import support
+
+ALL = [(lesson, exercise) for lesson in support.LESSONS for exercise in support.exercises(lesson)]
+each_exercise = pytest.mark.parametrize(
+    ("lesson", "exercise"), ALL, ids=[f"{lesson}:{exercise.name}" for lesson, exercise in ALL]
+)
+MISTAKES = {
+    f"{lesson}:{exercise.name}:{mistake.name}": (exercise, mistake)
+    for lesson, exercise in ALL
+    for mistake in exercise.mistakes
+}
+judge = cache(Judge)
+
+
+@cache
+def blank_answers(lesson):
+    return support.answers_in(for_students(support.master(lesson), lesson))
+
+
+def master_answer(lesson, exercise):
+    return support.answers_in(support.master(lesson))[exercise.name]
+
+
+@each_exercise
+def test_is_complete(lesson, exercise):
+    assert registry.find(exercise.name) is exercise, "another lesson uses this name"
+    assert len(set(exercise.hints)) == 3
+    assert len(exercise.mistakes) >= 2
+    assert len({m.name for m in exercise.mistakes}) == len(exercise.mistakes)
+    assert len({m.explanation for m in exercise.mistakes}) == len(exercise.mistakes)
+    assert not judge(exercise).visible[0].about, "the first case is an ordinary one"
+
+
+@each_exercise
+def test_right_answers_pass(lesson, exercise):
+    answers = support.right_answers(lesson, exercise.name)
+    assert len(answers.keys() - {"master", "blind"}) >= 2
+    for (source, answer), seed in itertools.product(answers.items(), "ab"):
+        verdict = judge(exercise, seed).check(answer, hidden=True)
+        assert verdict.passed, f"{source}, seed {seed}:\n{verdict}"
+
+
+@each_exercise
+def test_blank_is_not_attempted(lesson, exercise):
+    verdict = judge(exercise).check(blank_answers(lesson)[exercise.name], hidden=False)
+    assert verdict.state == "not attempted"
+
+
+@pytest.mark.parametrize(("exercise", "mistake"), MISTAKES.values(), ids=MISTAKES)
+def test_misconception_gets_its_own_message(exercise, mistake):
+    for seed, hidden in [("practice", False), ("a", True)]:
+        verdict = judge(exercise, seed).check(mistake.function, hidden=hidden)
+        assert (verdict.state, verdict.mistake) == ("not yet", mistake.name), str(verdict)
+        assert verdict.explanation == mistake.explanation
+        assert UNUSABLE not in verdict.findings
+
+
+@each_exercise
+def test_replaying_the_visible_results_fails_the_hidden_check(lesson, exercise):
+    answer, results = master_answer(lesson, exercise), []
+
+    def recorder(*args, **kwargs):
+        results.append(answer(*args, **kwargs))
+        return results[-1]
+
+    assert judge(exercise).check(recorder, hidden=False).passed
+    replay = itertools.cycle(results)
+    verdict = judge(exercise, "a").check(lambda *args, **kwargs: next(replay), hidden=True)
+    assert verdict.state == "not yet"
+
+
+@each_exercise
+def test_accidents_get_a_plain_explanation(lesson, exercise, capsys):
+    answer = master_answer(lesson, exercise)
+
+    def says(function):
+        verdict = judge(exercise).check(function, hidden=False)
+        assert verdict.state == "not yet"
+        return " ".join(verdict.findings)
+
+    def raises(*args, **kwargs):
+        warnings.warn("noise", stacklevel=1)
+        return {}["no such key"]
+
+    assert "returned None" in says(lambda *args, **kwargs: None)
+    assert "printed something" in says(lambda *args, **kwargs: print(answer(*args, **kwargs)))
+    assert "the task asks for" in says(lambda *args, **kwargs: [[answer(*args, **kwargs)]] * 7)
+    assert "raised KeyError: 'no such key'\nYour line: return {}[" in says(raises)
+    assert capsys.readouterr() == ("", "")

@@ -1,0 +1,81 @@
+"""What every master must have. Select a lesson with `-k 03-`."""
+
+import ast
+import doctest
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from evalkit.course import cells
+from tests.lessons import support
+
+pytestmark = pytest.mark.parametrize("lesson", support.LESSONS)
+
+
+def sources(lesson, *roles):
+    return [cell.source for cell in support.master(lesson).cells if cells.role(cell) in roles]
+
+
+def test_exercises_match_their_file(lesson):
+    declared = support.exercises(lesson)
+    assert [cells.checked(source) for source in sources(lesson, "test")] == [
+        exercise.name for exercise in declared
+    ]
+    assert 5 <= len(declared) <= 7
+    assert sum(exercise.reference is None for exercise in declared) >= 2
+    for exercise, source in zip(declared, sources(lesson, "test"), strict=True):
+        calls = [cells.check_call(statement) for statement in cells.statements(source)]
+        assert calls == [(exercise.name, exercise.name, hidden) for hidden in (False, True)]
+
+
+def test_tasks_are_numbered_in_order(lesson):
+    text = "\n".join(sources(lesson, "prose"))
+    labels = [heading["label"] for heading in cells.TASK_HEADING.finditer(text)]
+    for kind, role in [("Exercise", "test"), ("Question", "question")]:
+        numbers = range(1, len(sources(lesson, role)) + 1)
+        expected = [f"{kind} {int(lesson[:2])}.{number}" for number in numbers]
+        assert [label for label in labels if label.startswith(kind)] == expected
+
+
+def test_questions_have_rubrics_that_add_up(lesson):
+    questions = [cell for cell in support.master(lesson).cells if cells.role(cell) == "question"]
+    assert 1 <= len(questions) <= 2
+    for cell in questions:
+        assert cell.source.startswith("=== BEGIN SOLUTION ===")
+        assert cell.source.endswith("=== END SOLUTION ===")
+        points = re.findall(r"(?m)^- (\d+) points?:", cell.source.partition("**Rubric**")[2])
+        assert sum(map(int, points)) == cells.grading(cell)["points"]
+
+
+def test_docstring_examples_are_true(lesson):
+    namespace = support.answers_in(support.master(lesson))
+    for exercise in support.exercises(lesson):
+        text = namespace[exercise.name].__doc__
+        example = doctest.DocTestParser().get_doctest(text, dict(namespace), exercise.name, "", 0)
+        with np.printoptions(legacy="1.25"):
+            failed, tried = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(
+                example
+            )
+        assert tried and not failed, exercise.name
+
+
+def test_demonstrations_leave_the_students_names_alone(lesson):
+    theirs = {f.name for source in sources(lesson, "answer") for f in cells.functions(source)}
+    for source in sources(lesson, "demo"):
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Name | ast.FunctionDef | ast.alias):
+                name = getattr(node, "id", None) or getattr(node, "asname", None) or node.name
+                assert name not in theirs, source
+
+
+def test_code_is_short_and_clean(lesson):
+    for source in sources(lesson, "demo"):
+        assert len(source.splitlines()) <= 14, source
+    code = "\n".join(sources(lesson, "demo", "answer", "test"))
+    rules = ["--isolated", "--select=F,E501,E7,E9", "--ignore=F401", "--line-length=92"]
+    command = [sys.executable, "-m", "ruff", "check", *rules, "-"]
+    result = subprocess.run(command, input=code, capture_output=True, encoding="utf-8")
+    assert result.returncode == 0, result.stdout + result.stderr
