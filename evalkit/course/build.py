@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbclient import NotebookClient
@@ -86,7 +87,7 @@ def _replaceable(path: Path, name: str) -> bool:
         return False
 
 
-def _execute(notebook: Notebook, name: str) -> None:
+def _execute(notebook: Any, name: str) -> None:
     metadata = dict(notebook["metadata"])
     client = NotebookClient(
         notebook, timeout=600, record_timing=False, store_widget_state=False, coalesce_streams=True

@@ -230,7 +230,7 @@ class Judge:
 def _simplicity(case: Case) -> tuple[bool, int]:
     """Ordinary cases come before edge cases, and small ones before large."""
     values = (*case.args, *case.kwargs.values())
-    sized = (v for v in values if isinstance(v, list | tuple) or getattr(v, "ndim", 0))
+    sized = [v for v in values if isinstance(v, list | tuple) or getattr(v, "shape", None)]
     return bool(case.about), sum(map(len, sized))
 
 

@@ -24,9 +24,9 @@ def _predictions(rng: Generator) -> Iterator[Case]:
         y_true = rng.normal(20, 8, n)
         yield Case(y_true, y_true + rng.normal(1, 4, n))
     yield Case(rng.normal(0, 0.01, 9), rng.normal(0, 0.01, 9))
-    y_true = rng.permutation(40)[:6] - 20
-    yield Case(y_true.tolist(), rng.integers(-20, 20, 6).tolist(), about=_LISTS)
-    yield Case(y_true, y_true, about="every prediction is right")
+    whole = rng.permutation(40)[:6] - 20
+    yield Case(whole.tolist(), rng.integers(-20, 20, 6).tolist(), about=_LISTS)
+    yield Case(whole, whole, about="every prediction is right")
 
 
 _EXAMPLES = [
@@ -385,8 +385,8 @@ correlated_but_wrong = Exercise(
 
 
 @correlated_but_wrong.mistake(
-    "Your predictions fall as the truth rises, so r is −1. Its square is 1, but r itself must be.",
-    when=lambda y_pred, y_true, target: _correlation(y_true, y_pred) <= -0.999,
+    "Your predictions do not rise with the truth. It is r that must be 1, not only its square.",
+    when=lambda y_pred, y_true, target: not _correlation(y_true, y_pred) > 0,
 )
 def mirrored(y_true: Array, target: float) -> Array:
     return y_true - np.sqrt(1 - target) * (y_true - y_true.mean())

@@ -18,7 +18,8 @@ EQUIVALENT = {
     "measures_disagree: pred_a[-1] += 0.9 * n": _EXAMPLE,
     "baseline_errors: return (rmse(mean_guess, y_new), mae(y_new, median_guess))": _SIGN,
     "baseline_errors: return (rmse(y_new, mean_guess), mae(median_guess, y_new))": _SIGN,
-    "r2: return float(1 - (rmse(y_pred, y_true) / np.std(y_true)) ** 2)": _SIGN,
+    "r2: model_error = np.sum((y_pred - y_true) ** 2)": _SIGN,
+    "r2: baseline_error = np.sum((y_true.mean() - y_true) ** 2)": _SIGN,
     "correlated_but_wrong: return y_true - shift": _EXAMPLE,
 }
 
