@@ -1,0 +1,612 @@
+"""Exercises of lesson 6."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator, default_rng
+
+from evalkit.exercises import (
+    Case,
+    Exercise,
+    Indices,
+    Label,
+    Many,
+    Matrix,
+    Number,
+    Seen,
+    Tuple,
+    Vector,
+    require,
+)
+from evalkit.exercises.shapes import WrongShape
+from evalkit.exercises.spec import Flaw
+from evalkit.exercises.spies import Spy
+
+Array = np.ndarray
+
+
+def _complains(properties: Callable[..., None], *phrases: str) -> Callable[..., bool]:
+    """A symptom: the first property to fail is the one whose complaint has one of these phrases."""
+
+    def symptom(*args: Any, **kwargs: Any) -> bool:
+        try:
+            properties(*args, **kwargs)
+        except Flaw as flaw:
+            return any(phrase in str(flaw) for phrase in phrases)
+        return False
+
+    return symptom
+
+
+def _gaps(X_train: Array, X_new: Array) -> Array:
+    return X_new[:, None] - X_train
+
+
+def _squares(X_train: Array, X_new: Array) -> Array:
+    return np.sum(_gaps(X_train, X_new) ** 2, axis=2)
+
+
+def _neighbour_cases(rng: Generator) -> Iterator[Case]:
+    for n, m, features in ((5, 9, 1), (12, 12, 2), (20, 15, 4)):
+        labels = rng.choice(["ant", "bee", "cat", "dog"], n)
+        yield Case(rng.normal(size=(n, features)), labels, rng.normal(size=(m, features)))
+
+
+nearest_neighbour = Exercise(
+    "nearest_neighbour",
+    returns=Many(Label()),
+    reference=lambda X, y, X_new: y[_squares(X, X_new).argmin(axis=1)],
+    cases=[
+        Case(
+            np.array([[5.0, 0.0], [3.0, 3.0], [-9.0, 8.0]]),
+            np.array(["a", "b", "c"]),
+            np.array([[0.0, 0.0], [6.0, 1.0], [-7.0, 7.0], [1.0, 9.0]]),
+        ),
+        Case(
+            np.array([[9.0], [3.0], [1.0]]),
+            np.array(["a", "c", "b"]),
+            np.array([[2.0], [6.0]]),
+            about="two training items are equally near",
+        ),
+    ],
+    hidden=_neighbour_cases,
+    forbidden=("sklearn.predict", "sklearn.kneighbors"),
+    hints=(
+        "Solve it for one new item first, then loop over the rows of X_new.",
+        "X_train - row subtracts that row from every training item. Square the result and add "
+        "along axis=1 to get one squared distance for each training item.",
+        "np.argmin gives the position of the first smallest distance. Collect y_train at that "
+        "position for each row.",
+    ),
+)
+
+
+@nearest_neighbour.mistake("You return each neighbour's position. Look its label up in y_train.")
+def positions_for_labels(X: Array, y: Array, X_new: Array) -> Any:
+    return _squares(X, X_new).argmin(axis=1)
+
+
+@nearest_neighbour.mistake("You pick the farthest training item. The nearest needs argmin.")
+def farthest_neighbour(X: Array, y: Array, X_new: Array) -> Any:
+    return y[_squares(X, X_new).argmax(axis=1)]
+
+
+@nearest_neighbour.mistake(
+    "You add up absolute differences, which measures a walk along a street grid. For the "
+    "straight line, square each difference before you add."
+)
+def street_distance(X: Array, y: Array, X_new: Array) -> Any:
+    return y[np.abs(_gaps(X, X_new)).sum(axis=2).argmin(axis=1)]
+
+
+@nearest_neighbour.mistake(
+    "You add the differences before you square, so that a gap in one feature cancels a gap in "
+    "another. Square first."
+)
+def differences_cancel(X: Array, y: Array, X_new: Array) -> Any:
+    return y[np.abs(_gaps(X, X_new).sum(axis=2)).argmin(axis=1)]
+
+
+@nearest_neighbour.mistake("In a tie you take the last item. Replace the best only on <, not <=.")
+def last_of_the_nearest(X: Array, y: Array, X_new: Array) -> Any:
+    return y[::-1][_squares(X[::-1], X_new).argmin(axis=1)]
+
+
+def _with_leaderboard(function: Any, secret: Array) -> tuple[Any, int]:
+    calls = 0
+
+    def score(guess: Any) -> float:
+        nonlocal calls
+        calls += 1
+        if np.shape(guess) != secret.shape or not set(np.asarray(guess).tolist()) <= {0, 1}:
+            raise ValueError(f"score needs a sequence of {len(secret)} labels, each 0 or 1")
+        return float(np.mean(np.asarray(guess) == secret))
+
+    return function(score, len(secret)), calls
+
+
+def _top_of_the_board(seen: Seen, secret: Array) -> None:
+    n = len(secret)
+    require(len(seen.result) == n, f"That is {len(seen.result)} labels, but there are {n} items.")
+    right = np.sum(seen.result == secret)
+    require(right == n, f"Only {right} of the {n} labels are right.")
+    require(seen.evidence <= n + 1, f"It called score {seen.evidence} times; the limit is {n + 1}.")
+
+
+def _board(secret: Any) -> Case:
+    return Case(np.array(secret), shown=f"score, {len(secret)}")
+
+
+climb_leaderboard = Exercise(
+    "climb_leaderboard",
+    returns=Vector(),
+    observe=_with_leaderboard,
+    properties=_top_of_the_board,
+    cases=[_board([1, 1, 0, 1, 0, 0, 1]), _board([0, 0, 1, 0, 1, 1, 1, 0, 1, 0, 0, 0])],
+    hidden=lambda rng: [_board(rng.integers(0, 2, n)) for n in (2, 15, 40)],
+    hints=(
+        "Two guesses differ in one label only. What do their two scores tell you?",
+        "Score a guess of all zeros. Then set one label to 1: the score rises if 1 is right, and "
+        "falls if it is wrong.",
+        "Keep the best score so far. For each position, set it to 1 and call score once. If the "
+        "score rose, remember it; otherwise set the position back to 0.",
+    ),
+)
+
+
+@climb_leaderboard.mistake(
+    "You find the labels, but ask too often. Remember the score that you are comparing with, and "
+    "one new call for each item is enough.",
+    when=_complains(_top_of_the_board, "the limit is"),
+)
+def asks_twice(score: Any, n: int) -> Any:
+    return [score(row) > score(np.zeros(n)) for row in np.eye(n)]
+
+
+@climb_leaderboard.mistake(
+    "Every label is the opposite of the truth. score is an accuracy: keep what makes it rise.",
+    when=lambda seen, secret: np.array_equal(seen.result, 1 - secret),
+)
+def climbs_down(score: Any, n: int) -> Any:
+    start = score(np.zeros(n))
+    return [score(row) < start for row in np.eye(n)]
+
+
+@climb_leaderboard.mistake(
+    "All your labels are the same. Is a change that lowers the score ever undone? If you keep a "
+    "second array, remember that `trial = guess` does not copy it.",
+    when=lambda seen, secret: len(set(seen.result)) == 1,
+)
+def never_undone(score: Any, n: int) -> Any:
+    return np.ones(n)
+
+
+@climb_leaderboard.mistake(
+    "You keep the changes that help, but go on comparing with the very first score, so later bad "
+    "changes look good too. Update the score to beat whenever you keep a change."
+)
+def stale_score(score: Any, n: int) -> Any:
+    guess = np.zeros(n)
+    start = score(guess)
+    for i in range(n):
+        guess[i] = 1
+        guess[i] = score(guess) > start
+    return guess
+
+
+def _under_seeds(function: Any, *args: Any) -> tuple[Any, Any]:
+    """The result for the seed, which is the last argument; then for it again, and four others."""
+    *rest, seed = args
+    return function(*args), [function(*rest, seed + step) for step in range(5)]
+
+
+def _require_partition(parts: tuple[Array, ...], n: int) -> None:
+    positions = np.concatenate(parts)
+    require(
+        np.all((positions >= 0) & (positions < n)), f"Positions must lie between 0 and {n - 1}."
+    )
+    counts = np.bincount(positions, minlength=n)
+    require(counts.max() <= 1, f"Position {counts.argmax()} is used more than once.")
+    require(counts.min() >= 1, f"Position {counts.argmin()} is in no part.")
+
+
+def _require_seeded(seen: Seen) -> None:
+    try:
+        again, *others = Many(Many(Indices())).read(seen.evidence)
+    except WrongShape:
+        raise Flaw("With another seed, the result has the wrong form.") from None
+    first = [set(part) for part in seen.result]
+    require(first == [set(part) for part in again], "The same seed gave two different splits.")
+    for i, part in enumerate(first):
+        require(
+            any(part != set(other[i]) for other in others),
+            "Five different seeds put the same items in one of the parts.",
+        )
+
+
+def _three_parts(seen: Seen, n: int, n_dev: int, n_test: int, seed: int) -> None:
+    _require_partition(seen.result, n)
+    sizes, wanted = tuple(map(len, seen.result)), (n - n_dev - n_test, n_dev, n_test)
+    require(sizes == wanted, f"The parts have sizes {sizes}; they must have {wanted}.")
+    _require_seeded(seen)
+
+
+def _cut(order: Array, n_dev: int, n_test: int) -> tuple[Array, Array, Array]:
+    return order[n_dev + n_test :], order[:n_dev], order[n_dev : n_dev + n_test]
+
+
+_UNSEEDED = (
+    "Your shuffle does not come from the seed, so nobody could repeat your experiment. Draw from "
+    "np.random.default_rng(seed), made inside the function."
+)
+
+three_way_split = Exercise(
+    "three_way_split",
+    returns=Tuple(train=Indices(), dev=Indices(), test=Indices()),
+    observe=_under_seeds,
+    properties=_three_parts,
+    cases=[Case(12, 3, 4, 0), Case(50, 12, 7, 1)],
+    hidden=lambda rng: [
+        Case(*map(int, rng.integers((30, 3, 3, 0), (90, 12, 12, 1000)))) for _ in range(3)
+    ],
+    forbidden=("evalkit.holdout", "evalkit.train_dev_test", "sklearn.train_test_split"),
+    hints=(
+        "Think of a pack of cards: shuffle once, then cut twice.",
+        "np.random.default_rng(seed).permutation(n) gives 0 to n − 1 in a random order.",
+        "Slice that one order: the first n_dev positions, the next n_test, and the rest. Return "
+        "them as train, dev, test.",
+    ),
+)
+
+
+@three_way_split.mistake(
+    "Your parts overlap, as they will if each is drawn separately or the slices cross. A model "
+    "would be scored on items that it has seen. Cut one shuffled order into three.",
+    when=_complains(_three_parts, "more than once"),
+)
+def drawn_separately(n: int, n_dev: int, n_test: int, seed: int) -> Any:
+    rng = default_rng(seed)
+    return [rng.permutation(n)[:size] for size in (n - n_dev - n_test, n_dev, n_test)]
+
+
+@three_way_split.mistake(
+    "Which items go where does not depend on the seed. Data often come sorted, so shuffle all n "
+    "positions with the seed that you are given, and only then cut.",
+    when=_complains(_three_parts, "Five different seeds"),
+)
+def cut_in_order(n: int, n_dev: int, n_test: int, seed: int) -> Any:
+    return _cut(np.arange(n), n_dev, n_test)
+
+
+@three_way_split.mistake(_UNSEEDED, when=_complains(_three_parts, "The same seed"))
+def seed_unused(n: int, n_dev: int, n_test: int, seed: int) -> Any:
+    return _cut(default_rng().permutation(n), n_dev, n_test)
+
+
+@three_way_split.mistake(
+    "The sizes are right but in the wrong order. Return train, then dev, then test.",
+    when=lambda seen, n, n_dev, n_test, seed: (
+        (sizes := [len(part) for part in seen.result]) != [n - n_dev - n_test, n_dev, n_test]
+        and sorted(sizes) == sorted([n - n_dev - n_test, n_dev, n_test])
+    ),
+)
+def parts_out_of_order(n: int, n_dev: int, n_test: int, seed: int) -> Any:
+    return _cut(default_rng(seed).permutation(n), n_test, n_dev)
+
+
+class _Threshold(Spy):
+    """Says 1 where the last feature exceeds its training mean by more than the setting."""
+
+    def learn(self, X: Array, y: Array) -> None:
+        self.mean = X[:, -1].mean()
+
+    def answer(self, X: Array) -> Array:
+        return (X[:, -1] > self.mean + self.setting).astype(int)
+
+    def score(self, X: Array, y: Array) -> float:
+        return float(np.mean(self.predict(X) == y))
+
+
+def _with_spies(function: Any, *args: Any) -> tuple[Any, Any]:
+    log: list[Any] = []
+    return function(lambda setting: _Threshold(log, setting), *args), log
+
+
+def _tune(
+    make_model: Any,
+    settings: list[float],
+    X: Array,
+    y: Array,
+    *parts: Array,
+    choose_on: int = 1,
+    refit_on: tuple[int, ...] = (0, 1),
+    report_on: int = 2,
+    pick: Any = np.argmax,
+) -> tuple[float, float]:
+    """The procedure, with each decision open. Parts 0, 1 and 2 are train, dev and test."""
+
+    def score(setting: float, fitted: Array, scored: Array) -> float:
+        return make_model(setting).fit(X[fitted], y[fitted]).score(X[scored], y[scored])
+
+    best = settings[pick([score(setting, parts[0], parts[choose_on]) for setting in settings])]
+    return best, score(best, np.concatenate([parts[i] for i in refit_on]), parts[report_on])
+
+
+def _protocol(
+    seen: Seen, settings: Any, X: Array, y: Array, train: Array, dev: Array, test: Array
+) -> None:
+    fitted: dict[int, list[int]] = {}
+    tested: list[int] = []
+    judged, testers = set(), []
+    for model, action, setting, items in seen.evidence:
+        if action == "fit":
+            require(set(test).isdisjoint(items), "A model was fitted on test items.")
+            fitted[model] = items
+            continue
+        if hits := set(test).intersection(items):
+            tested += hits
+            testers.append(fitted[model])
+        if fitted[model] == sorted(train) and not set(dev).isdisjoint(items):
+            judged.add(setting)
+    require(len(tested) <= len(test), "The test set was used more than once.")
+    require(
+        judged == set(settings),
+        "Not every setting was fitted on the training set alone and scored on the dev set.",
+    )
+    require(len(tested) == len(test), "The test set was never scored in full.")
+    require(
+        all(items == sorted([*train, *dev]) for items in testers),
+        "The model that was tested was not fitted on the training and dev sets together.",
+    )
+
+
+def _tuning_case(rng: Generator, settings: list[float], about: str = "") -> Case:
+    """Unless it is an edge case, one setting wins outright, and is neither first nor last."""
+    while True:
+        X = np.column_stack([np.arange(60), rng.normal(size=60)])
+        y = (X[:, 1] + rng.normal(size=60) > 0).astype(int)
+        train, dev, test = _cut(rng.permutation(60), 17, 19)
+        models = [_Threshold([], setting).fit(X[train], y[train]) for setting in settings]
+        scores = [model.score(X[dev], y[dev]) for model in models]
+        if about or (scores.count(max(scores)) == 1 and max(scores) not in (scores[0], scores[-1])):
+            shown = f"make_model, {settings}, X, y, train, dev, test"
+            return Case(settings, X, y, train, dev, test, about=about, shown=shown)
+
+
+tune_then_test = Exercise(
+    "tune_then_test",
+    returns=Tuple(setting=Number(), accuracy=Number()),
+    observe=_with_spies,
+    reference=_tune,
+    properties=_protocol,
+    cases=lambda: [
+        _tuning_case(default_rng(0), [-1.5, 0.25, 1.5]),
+        _tuning_case(default_rng(1), [2.0, -0.5, 0.5, -2.0]),
+        _tuning_case(default_rng(2), [60, 50, 70], about="settings tie on the dev set"),
+    ],
+    hidden=lambda rng: [
+        _tuning_case(rng, rng.permutation([-1.2, -0.6, -0.1, 0.4, 0.9]).tolist()) for _ in range(3)
+    ],
+    hints=(
+        "Go through the draft and ask, of each use of `test`, whether a decision depends on it.",
+        "The loop should not mention `test` at all. After the loop comes one more fit, and the "
+        "only prediction for the test items.",
+        "Collect a dev accuracy for each setting, and take settings[np.argmax(scores)]. Fit "
+        "make_model(best) on np.concatenate([train, dev]), and score it on test.",
+    ),
+)
+
+
+@tune_then_test.mistake(
+    "Several models get to see the test set. If the choice can depend on their scores, the "
+    "winner's is partly luck. Compare on dev, and predict the test items once, at the end.",
+    when=_complains(_protocol, "more than once"),
+)
+def chosen_on_test(*args: Any) -> Any:
+    return _tune(*args, choose_on=2)
+
+
+@tune_then_test.mistake(
+    "The settings must compete on items that their models have not seen, or the best memoriser "
+    "wins. Fit each on train only, and score it on dev.",
+    when=_complains(_protocol, "Not every setting"),
+)
+def chosen_on_train(*args: Any) -> Any:
+    return _tune(*args, choose_on=0)
+
+
+@tune_then_test.mistake(
+    "The dev set chose the winner, so its score flatters the winner. Report the test score.",
+    when=_complains(_protocol, "never scored"),
+)
+def reports_dev_score(*args: Any) -> Any:
+    return _tune(*args, report_on=1)
+
+
+@tune_then_test.mistake(
+    "Once the setting is chosen, the dev items are free to learn from. Fit the final model on "
+    "np.concatenate([train, dev]).",
+    when=_complains(_protocol, "sets together"),
+)
+def no_refit(*args: Any) -> Any:
+    return _tune(*args, refit_on=(0,))
+
+
+@tune_then_test.mistake(
+    "The final model has learnt the test items, so its score is a training score. Fit it on "
+    "train and dev only.",
+    when=_complains(_protocol, "fitted on test items"),
+)
+def refit_on_everything(*args: Any) -> Any:
+    return _tune(*args, refit_on=(0, 1, 2))
+
+
+@tune_then_test.mistake("In a tie you take the last setting. The task asks for the first.")
+def last_of_the_best(*args: Any) -> Any:
+    return _tune(*args, pick=lambda scores: -1 - np.argmax(scores[::-1]))
+
+
+def _no_twins(seen: Seen, texts: list[str], n_held: int, seed: int) -> None:
+    _require_partition(seen.result, len(texts))
+    train, test = ({texts[i] for i in part} for part in seen.result)
+    require(not train & test, f"{min(train & test, default='')!r} is in both parts.")
+    train, test = ({text.lower() for text in part} for part in (train, test))
+    require(not train & test, f"Apart from case, {min(train & test, default='')!r} is in both.")
+    require(len(test) == n_held, f"The test set has {len(test)} distinct texts, not {n_held}.")
+    _require_seeded(seen)
+
+
+def _hold_texts(texts: list[str], held: Any) -> tuple[Array, Array]:
+    in_test = np.isin(texts, held)
+    return np.flatnonzero(~in_test), np.flatnonzero(in_test)
+
+
+def _lower(texts: list[str]) -> list[str]:
+    return [text.lower() for text in texts]
+
+
+_NAMES = ["Peru", "Mali", "Peru", "Chile", "Togo", "mali", "Iran", "peru", "Togo", "chile", "Oman"]
+
+
+def _twin_cases(rng: Generator) -> Iterator[Case]:
+    for n in (14, 30):
+        names = [f"Name {i}" for i in rng.permutation(100)[:n]]
+        texts = [*names, *rng.choice(names, n).tolist(), *_lower(names[::2])]
+        yield Case(rng.permutation(texts).tolist(), n // 3, int(rng.integers(1000)))
+    yield Case([f"Name {i}" for i in range(15)], 4, 3, about="no text is repeated")
+
+
+split_without_twins = Exercise(
+    "split_without_twins",
+    returns=Tuple(train=Indices(), test=Indices()),
+    observe=_under_seeds,
+    properties=_no_twins,
+    cases=[Case(_NAMES, 2, 0), Case(_NAMES[::-1], 3, 1), Case(_NAMES[2:], 4, 2)],
+    hidden=_twin_cases,
+    forbidden=("evalkit.group_kfold", "sklearn.split"),
+    hints=(
+        "Shuffle the distinct texts, not the items.",
+        "Lower-case every text. Draw n_held of the distinct results; then every item goes "
+        "wherever its text went.",
+        "np.unique gives the distinct texts, and rng.permutation shuffles them. Keep the first "
+        "n_held, mark the items with np.isin, and get positions from np.flatnonzero.",
+    ),
+)
+_twin_symptom = partial(_complains, _no_twins)
+
+
+@split_without_twins.mistake(
+    "Copies of one text land on both sides, so you are drawing items. Draw distinct texts, and "
+    "send all the copies of each to the same side.",
+    when=lambda seen, texts, n_held, seed: (
+        _twin_symptom("in both parts")(seen, texts, n_held, seed)
+        or (len(seen.result[1]) == n_held and len(seen.result[0]) == len(texts) - n_held)
+    ),
+)
+def draws_items(texts: list[str], n_held: int, seed: int) -> Any:
+    order = default_rng(seed).permutation(len(texts))
+    return order[n_held:], order[:n_held]
+
+
+@split_without_twins.mistake(
+    "Exact copies stay together, but 'Peru' and 'peru' do not, and the model cannot tell them "
+    "apart. Lower-case the texts before you compare them.",
+    when=lambda seen, texts, n_held, seed: (
+        len({texts[i] for i in seen.result[1]}) == n_held
+        and _twin_symptom("Apart from case", "distinct texts")(seen, texts, n_held, seed)
+    ),
+)
+def minds_the_case(texts: list[str], n_held: int, seed: int) -> Any:
+    return _hold_texts(texts, default_rng(seed).permutation(np.unique(texts))[:n_held])
+
+
+@split_without_twins.mistake(
+    "Some items are missing. Dropping the copies does stop the leak, but this task keeps every "
+    "item: return positions in `texts`, not in the list of distinct texts.",
+    when=_twin_symptom("in no part"),
+)
+def drops_the_copies(texts: list[str], n_held: int, seed: int) -> Any:
+    order = default_rng(seed).permutation(np.unique(_lower(texts), return_index=True)[1])
+    return order[n_held:], order[:n_held]
+
+
+@split_without_twins.mistake(
+    "You always hold out the same texts, and the first in the file or the alphabet need not be "
+    "typical. Shuffle the distinct texts with the seed.",
+    when=_twin_symptom("Five different seeds"),
+)
+def first_texts(texts: list[str], n_held: int, seed: int) -> Any:
+    return _hold_texts(_lower(texts), np.unique(_lower(texts))[:n_held])
+
+
+@split_without_twins.mistake(_UNSEEDED, when=_twin_symptom("The same seed"))
+def texts_unseeded(texts: list[str], n_held: int, seed: int) -> Any:
+    return _hold_texts(_lower(texts), default_rng().permutation(np.unique(_lower(texts)))[:n_held])
+
+
+def _scale(X: Array, by: Array, ddof: int = 0) -> Array:
+    spread = by.std(axis=0, ddof=ddof)
+    return (X - by.mean(axis=0)) / np.where(spread == 0, 1, spread)
+
+
+_CONSTANT = "a column is constant in the training set"
+
+
+def _scaling_cases(rng: Generator) -> Iterator[Case]:
+    for n, m, features in ((9, 4, 3), (5, 5, 5), (6, 3, 1)):
+        yield Case(rng.normal(5, 0.3, (n, features)), rng.normal(6, 4, (m, features)))
+    yield Case(rng.normal(size=(4, 2)), rng.normal(size=(1, 2)), about="there is one test item")
+    yield Case(np.c_[rng.normal(size=4), np.full(4, 3)], rng.normal(size=(2, 2)), about=_CONSTANT)
+
+
+standardise_parts = Exercise(
+    "standardise_parts",
+    returns=Tuple(train=Matrix(), test=Matrix()),
+    reference=lambda train, test: (_scale(train, train), _scale(test, train)),
+    cases=[
+        Case(np.array([[1.0, 10.0], [3.0, 50.0]]), np.array([[4.0, 20.0], [8.0, 90.0]])),
+        Case(np.array([[7.0, 0.0], [7.0, 4.0]]), np.array([[9.0, 6.0]]), about=_CONSTANT),
+    ],
+    hidden=_scaling_cases,
+    forbidden=("sklearn.transform", "sklearn.scale"),
+    hints=(
+        "The means and standard deviations are part of the model. Where may a model learn from?",
+        "Compute both from X_train with axis=0, and use those same numbers on both tables.",
+        "Replace the zeros among the standard deviations: sd[sd == 0] = 1. Then return "
+        "(X_train - mean) / sd and (X_test - mean) / sd.",
+    ),
+)
+
+
+@standardise_parts.mistake(
+    "Your means and standard deviations come from both parts together, so the test items have "
+    "shaped the training data. That is the leak. Compute them from X_train alone."
+)
+def scaled_together(train: Array, test: Array) -> Any:
+    both = np.vstack([train, test])
+    return _scale(train, both), _scale(test, both)
+
+
+@standardise_parts.mistake(
+    "You scale the test set by its own statistics, so the same patient would get different "
+    "numbers in the two parts. Use the training set's for both."
+)
+def scaled_separately(train: Array, test: Array) -> Any:
+    return _scale(train, train), _scale(test, test)
+
+
+@standardise_parts.mistake("You use one mean and spread for the whole table. Pass axis=0.")
+def one_scale_for_all(train: Array, test: Array) -> Any:
+    return [(part - train.mean()) / train.std() for part in (train, test)]
+
+
+@standardise_parts.mistake("Your standard deviation divides by n − 1. Use n, as np.std does.")
+def sample_spread(train: Array, test: Array) -> Any:
+    return _scale(train, train, 1), _scale(test, train, 1)
+
+
+@standardise_parts.mistake("A constant column makes you divide by zero. Divide it by 1 instead.")
+def zero_spread(train: Array, test: Array) -> Any:
+    return [(part - train.mean(axis=0)) / train.std(axis=0) for part in (train, test)]
