@@ -1,0 +1,100 @@
+"""Model-written right answers to lesson 7, in other styles than the master's."""
+
+import statistics
+
+import numpy as np
+from numpy.polynomial import Polynomial
+
+import evalkit
+
+_SIGN = "the sign of an error is dropped"
+#: Mutants of the master's answers that are right answers too, with the reason.
+EQUIVALENT = {
+    "errors_by_degree: training = [evalkit.rmse(p(x_train), y_train) for p in fits]": _SIGN,
+    "errors_by_degree: test = [evalkit.rmse(p(x_test), y_test) for p in fits]": _SIGN,
+    "bias_and_variance: return "
+    "(float(expected - w), float(np.mean((expected - estimates) ** 2)))": _SIGN,
+    "error_parts: bias = f - predictions.mean(axis=0)": _SIGN,
+    "tame_polynomial: return "
+    "float(penalties[np.argmin([evalkit.rmse(fit(x_dev), y_dev) for fit in fits])])": _SIGN,
+} | {
+    f"tame_polynomial: penalties = np.logspace{grid}": "another grid that meets the target"
+    for grid in [
+        (2, -8, 21),
+        (-8, 3, 21),
+        (-8, 1, 21),
+        (-8, 2, 22),
+        (-8, 2, 20),
+        (-9, 2, 21),
+        (-7, 2, 21),
+    ]
+}
+
+
+def perfect_but_wild__solve(x, y, x_new, y_new):
+    return np.linalg.solve(np.vander([*x, x_new], increasing=True), [*y, y_new])
+
+
+def perfect_but_wild__adds_a_bump(x, y, x_new, y_new):
+    through = Polynomial(np.polyfit(x, y, len(x) - 1)[::-1])
+    bump = Polynomial.fromroots(x) ** 2
+    return list((through + bump * (y_new - through(x_new)) / bump(x_new)).coef)
+
+
+def errors_by_degree__polyfit(x_train, y_train, x_test, y_test, degrees):
+    fits = [np.polyfit(x_train, y_train, degree) for degree in degrees]
+    return [
+        [np.sqrt(np.mean((np.polyval(fit, x) - y) ** 2)) for fit in fits]
+        for x, y in [(x_train, y_train), (x_test, y_test)]
+    ]
+
+
+def errors_by_degree__table(x_train, y_train, x_test, y_test, degrees):
+    table = np.zeros((2, len(degrees)))
+    for i, degree in enumerate(degrees):
+        p = Polynomial.fit(x_train, y_train, degree)
+        table[:, i] = evalkit.rmse(y_train, p(x_train)), evalkit.rmse(y_test, p(x_test))
+    return table
+
+
+def bias_and_variance__statistics(estimates, w):
+    return statistics.fmean(estimates) - w, statistics.pvariance(estimates.tolist())
+
+
+def bias_and_variance__from_the_error(estimates, w):
+    bias = np.mean(estimates - w)
+    return [bias, np.mean((estimates - w) ** 2) - bias**2]
+
+
+def error_parts__by_column(f, predictions, noise_sd):
+    pairs = [bias_and_variance__statistics(c, w) for c, w in zip(predictions.T, f, strict=True)]
+    return sum(b * b for b, _ in pairs) / len(f), sum(v for _, v in pairs) / len(f), noise_sd**2
+
+
+def error_parts__by_subtraction(f, predictions, noise_sd):
+    variance = np.mean((predictions - predictions.mean(0)) ** 2)
+    return np.array([np.mean((predictions - f) ** 2) - variance, variance, noise_sd * noise_sd])
+
+
+def best_shrinkage__search(w, variance):
+    return min((i / 100 for i in range(101)), key=lambda c: (c * w - w) ** 2 + c * c * variance)
+
+
+def best_shrinkage__ratio(w, variance):
+    return 1 / (1 + variance / w**2)
+
+
+def _best_of(penalties, x_train, y_train, x_dev, y_dev, degree):
+    def error(penalty):
+        p = evalkit.fit_polynomial(x_train, y_train, degree, penalty=penalty)
+        return evalkit.mse(y_dev, p(x_dev))
+
+    return min(penalties, key=error)
+
+
+def tame_polynomial__powers_of_ten(*data):
+    return _best_of([10**power for power in range(-8, 3)], *data)
+
+
+def tame_polynomial__tripling(*data):
+    return _best_of([1e-8 * 3**step for step in range(21)], *data)
