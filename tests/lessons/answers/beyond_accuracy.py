@@ -1,0 +1,107 @@
+"""Model-written right answers to lesson 12, in other styles than the master's."""
+
+import copy
+import math
+import random
+import statistics
+
+import numpy as np
+
+#: Mutants of the master's answers that are right answers too, with the reason.
+EQUIVALENT = {}
+
+
+def time_calls__laps(function, repeats, clock):
+    function()
+    readings = [clock()]
+    for _ in range(repeats):
+        function()
+        readings.append(clock())
+    laps = np.diff(readings)
+    return [laps.min(), np.median(laps)]
+
+
+def time_calls__drop_the_first(function, repeats, clock):
+    def once():
+        start = clock()
+        function()
+        return clock() - start
+
+    times = [once() for _ in range(repeats + 1)][1:]
+    return min(times), statistics.median(times)
+
+
+def forecast_cost__base_ten(sizes, costs, n):
+    b, a = np.polyfit(np.log10(sizes), np.log10(costs), 1)
+    return b, 10**a * n**b
+
+
+def forecast_cost__statistics(sizes, costs, n):
+    fit = statistics.linear_regression([*map(math.log, sizes)], [*map(math.log, costs)])
+    return fit.slope, math.exp(fit.intercept) * n**fit.slope
+
+
+def damage_scores__refits(model, X_train, y_train, X_test, y_test, corrupt, levels):
+    return [
+        np.mean(copy.deepcopy(model).fit(X_train, y_train).predict(corrupt(X_test, v)) == y_test)
+        for v in levels
+    ]
+
+
+def damage_scores__generator(model, X_train, y_train, X_test, y_test, corrupt, levels):
+    model.fit(X_train, y_train).predict(X_test)
+    return (sum(model.predict(corrupt(X_test, v)) == y_test) / len(y_test) for v in levels)
+
+
+def rig_units__least_squares(X, y, ranking):
+    w = np.linalg.lstsq(np.c_[X, np.ones(len(y))], y, rcond=None)[0][:-1]
+    return abs(w) * 2.0 ** np.argsort(ranking)
+
+
+def rig_units__search(X, y, ranking):
+    w = np.abs(np.linalg.pinv(X - X.mean(axis=0)) @ y)
+    factors = [1.0] * len(ranking)
+    for place in range(1, len(ranking)):
+        before, column = ranking[place - 1], ranking[place]
+        while w[column] / factors[column] > 0.9 * w[before] / factors[before]:
+            factors[column] *= 10
+    return factors
+
+
+def _rmse(y, predicted):
+    return np.sqrt(np.mean((y - predicted) ** 2))
+
+
+def shuffle_importance__in_place(model, X, y, repeats, seed):
+    rng, rises = random.Random(seed), np.zeros(X.shape[1])
+    for j in range(X.shape[1]):
+        kept = X[:, j].copy()
+        for _ in range(repeats):
+            intact = _rmse(y, model.predict(X))
+            X[:, j] = rng.sample(list(kept), len(kept))
+            rises[j] += (_rmse(y, model.predict(X)) - intact) / repeats
+            X[:, j] = kept
+    return rises
+
+
+def shuffle_importance__shared_orders(model, X, y, repeats, seed):
+    orders = [np.random.RandomState(seed + r).permutation(len(y)) for r in range(repeats)]
+    errors = [
+        [_rmse(y, model.predict(np.where(mask, X[order], X))) for mask in np.eye(X.shape[1]) > 0]
+        for order in orders
+    ]
+    return np.mean(errors, axis=0) - _rmse(y, model.predict(X))
+
+
+def shortlist__loops(costs):
+    rows = costs.tolist()
+    return [
+        i
+        for i, own in enumerate(rows)
+        if not any(r != own and all(a <= b for a, b in zip(r, own, strict=True)) for r in rows)
+    ]
+
+
+def shortlist__differences(costs):
+    gaps = costs[:, None, :] - costs[None, :, :]
+    return np.flatnonzero(~((gaps.min(axis=2) >= 0) & (gaps.max(axis=2) > 0)).any(axis=1))

@@ -1,0 +1,99 @@
+"""Model-written right answers to lesson 13, in other styles than the master's."""
+
+import copy
+import random
+from collections import Counter
+
+import numpy as np
+from scipy import stats
+
+import evalkit
+
+#: Mutants of the master's answers that are right answers too, with the reason.
+EQUIVALENT = {}
+
+
+def scrambled_scores__lists(evaluate, X, y, repeats, seed):
+    rng = random.Random(seed)
+    return (evaluate(X, rng.sample(list(y), len(y))) for _ in range(repeats))
+
+
+def scrambled_scores__seed_for_each(evaluate, X, y, repeats, seed):
+    scores = np.empty(repeats)
+    for i in range(repeats):
+        labels = y.copy()
+        np.random.RandomState(seed + i).shuffle(labels)
+        scores[i] = evaluate(X, labels)
+    return scores
+
+
+def balance_training__random(y, folds):
+    rng = np.random.default_rng(0)
+    for train, test in folds:
+        counts = Counter(y[train])
+        extra = [rng.choice(train[y[train] == c], max(counts.values()) - counts[c]) for c in counts]
+        yield np.concatenate([train, *extra]), test
+
+
+def balance_training__one_item(y, folds):
+    result = []
+    for train, test in folds:
+        counts, rows = Counter(y[train]), list(train)
+        for label, count in counts.items():
+            rows += [next(i for i in train if y[i] == label)] * (max(counts.values()) - count)
+        result.append([rows, list(test)])
+    return result
+
+
+def accuracy_on_surest__sorted(y_true, y_pred, confidence, m):
+    order = sorted(range(len(y_true)), key=lambda i: confidence[i], reverse=True)
+    return sum(y_true[i] == y_pred[i] for i in order[:m]) / m
+
+
+def accuracy_on_surest__lexsort(y_true, y_pred, confidence, m):
+    return (y_true == y_pred)[np.lexsort((np.arange(len(y_true)), -confidence))][:m].mean()
+
+
+def weigh_inside__whole_table(weigher, model, X, y, folds):
+    for train, test in folds:
+        weighted = copy.deepcopy(weigher).fit(X[train], y[train]).transform(X)
+        yield np.mean(model.fit(weighted[train], y[train]).predict(weighted[test]) == y[test])
+
+
+def weigh_inside__wrapped(weigher, model, X, y, folds):
+    class Both:
+        def fit(self, X, y):
+            model.fit(weigher.fit_transform(X, y), y)
+
+        def predict(self, X):
+            return model.predict(weigher.transform(X))
+
+    return evalkit.cross_validate(Both(), X, y, folds, evalkit.accuracy).scores
+
+
+def tuned_differences__loop(dev_a, test_a, dev_b, test_b):
+    def chosen(dev, test):
+        return test[list(dev).index(max(dev))]
+
+    return [chosen(dev_a[i], test_a[i]) - chosen(dev_b[i], test_b[i]) for i in range(len(dev_a))]
+
+
+def tuned_differences__along_axis(dev_a, test_a, dev_b, test_b):
+    a = np.take_along_axis(test_a, dev_a.argmax(1)[:, None], 1)
+    return (a - np.take_along_axis(test_b, dev_b.argmax(1)[:, None], 1)).ravel()
+
+
+def honest_verdict__formula(a, b, n_train, n_test, margin):
+    d, k = a - b, len(a)
+    half = stats.t.ppf(0.975, k - 1) * np.sqrt((1 / k + n_test / n_train) * d.var(ddof=1))
+    verdict = "undecided" if abs(d.mean()) <= half else "A" if d.mean() > 0 else "B"
+    if abs(d.mean()) + half < margin:
+        verdict = "negligible"
+    return d.mean() - half, d.mean() + half, verdict
+
+
+def honest_verdict__p_value(a, b, n_train, n_test, margin):
+    test = evalkit.corrected_t_test(a, b, n_train=n_train, n_test=n_test)
+    if max(map(abs, test.interval)) < margin:
+        return [*test.interval, "negligible"]
+    return [*test.interval, "undecided" if test.pvalue >= 0.05 else "BA"[int(test.statistic > 0)]]
