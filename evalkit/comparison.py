@@ -58,7 +58,8 @@ class Comparison:
         test, width = self.test, max(map(len, self.scores.columns))
         lines = [f"{self.metric_name} on the same {len(self.scores)} folds, mean (sd):"]
         for name, scores in self.scores.items():
-            lines.append(f"  {name:<{width}}  {scores.mean():#.4g} ({scores.std():.2g})")
+            spread = (scores - scores.iloc[0]).std()  # Exactly 0 if the score never varies.
+            lines.append(f"  {name:<{width}}  {scores.mean():#.4g} ({spread:.2g})")
         lines.append(f"{a} − {b}: {test.mean_difference:+.3g}")
         if not math.isnan(test.pvalue):
             low, high = test.interval
