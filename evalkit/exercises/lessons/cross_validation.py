@@ -1,0 +1,560 @@
+"""Exercises of lesson 8."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+import evalkit
+from evalkit.exercises import (
+    Case,
+    Exercise,
+    Indices,
+    Many,
+    Number,
+    Seen,
+    Tuple,
+    Vector,
+    require,
+    same,
+)
+from evalkit.exercises.plain import to_plain
+from evalkit.exercises.spec import Flaw, Function
+from evalkit.exercises.spies import Spy
+from evalkit.exercises.verdict import show
+
+Array = np.ndarray
+Splits = list[tuple[Array, Array]]
+#: A splitter's faults as (kind, complaint). Only the first is ever asked for.
+Faults = Iterator[tuple[str, str]]
+
+_SPLITS = Many(Tuple(train=Indices(), test=Indices()))
+_SPLITTERS = ("evalkit.stratified_kfold", "evalkit.group_kfold", "sklearn.split")
+_VALIDATORS = (
+    "evalkit.cross_validate",
+    "sklearn.cross_validate",
+    "sklearn.cross_val_score",
+    "sklearn.cross_val_predict",
+)
+_SWAPPED = "Your pairs are (test, train). The training positions come first."
+
+
+def _partition_faults(splits: Splits, n: int, k: int) -> Faults:
+    if len(splits) != k:
+        yield "count", f"There are {len(splits)} pairs, but k is {k}."
+    trained, tested = (np.concatenate(parts) for parts in zip(*splits, strict=True))
+    if stray := [p for p in np.append(trained, tested).tolist() if not 0 <= p < n]:
+        yield "range", f"There is no position {stray[0]}: they run from 0 to {n - 1}."
+    if k > 2 and sorted(trained) == list(range(n)):
+        yield "swapped", "The first parts of the pairs hold each item once, as test folds should."
+    times = np.bincount(tested, minlength=n)
+    if times.max() > 1:
+        yield "twice", f"Item {times.argmax()} is tested {times.max()} times."
+    if times.min() == 0:
+        yield "never", f"Item {times.argmin()} is never tested."
+    for number, (train, test) in enumerate(splits):
+        if both := sorted(set(train.tolist()) & set(test.tolist())):
+            yield "overlap", f"Pair {number} both trains and tests on item {both[0]}."
+        if sorted([*train, *test]) != list(range(n)):
+            yield "train", f"Pair {number} must train on every item that it does not test, once."
+
+
+def _uneven(kind: str, counts: list[int], what: str) -> Faults:
+    if max(counts) - min(counts) > 1:
+        yield kind, f"The test folds hold {show(counts)} {what}: these may differ by 1 at most."
+
+
+def _kfold_faults(splits: Splits, n: int, k: int) -> Faults:
+    yield from _partition_faults(splits, n, k)
+    yield from _uneven("sizes", [len(test) for _, test in splits], "items")
+
+
+def _stratified_faults(splits: Splits, y: Array, k: int) -> Faults:
+    yield from _partition_faults(splits, len(y), k)
+    for label in np.unique(y):
+        counts = [int(np.sum(y[test] == label)) for _, test in splits]
+        yield from _uneven("classes", counts, f"items of class {show(label)}")
+    yield from _uneven("sizes", [len(test) for _, test in splits], "items in all")
+
+
+def _grouped_faults(splits: Splits, groups: Array, k: int) -> Faults:
+    yield from _partition_faults(splits, len(groups), k)
+    for number, (train, test) in enumerate(splits):
+        for group in np.intersect1d(groups[train], groups[test]):
+            yield "divided", f"Pair {number} has group {show(group)} on both sides."
+    yield from _uneven("sizes", [len(set(groups[test])) for _, test in splits], "groups")
+
+
+def _faultless(faults: Callable[..., Faults], *args: Any) -> None:
+    for _, complaint in faults(*args):
+        raise Flaw(complaint)
+
+
+def _symptom(faults: Callable[..., Faults], *kinds: str) -> Function:
+    return lambda *args: next(faults(*args), ("",))[0] in kinds
+
+
+def _with_the_rest(tests: Any, n: int) -> Splits:
+    return [(np.setdiff1d(np.arange(n), test), np.asarray(test)) for test in tests]
+
+
+_kfold_shows = partial(_symptom, _kfold_faults)
+kfold = Exercise(
+    "kfold",
+    returns=_SPLITS,
+    properties=partial(_faultless, _kfold_faults),
+    cases=[
+        Case(6, 3),
+        Case(4, 2),
+        Case(11, 4, about="k does not divide n"),
+        Case(4, 4, about="k equals n"),
+    ],
+    hidden=lambda rng: [
+        Case(5 * int(rng.integers(3, 9)), 5),
+        Case(
+            10 * int(rng.integers(1, 5)) + int(rng.integers(2, 9)), 10, about="k does not divide n"
+        ),
+        Case(2 * int(rng.integers(2, 9)) + 1, 2, about="k does not divide n"),
+    ],
+    forbidden=("evalkit.kfold", *_SPLITTERS),
+    hints=(
+        "First decide which fold each item belongs to. The k pairs follow from that.",
+        "Deal the items out like cards: item i goes to fold i % k. No fold can get two ahead.",
+        "With fold = np.arange(n) % k, round j tests np.flatnonzero(fold == j) and trains on "
+        "the positions where fold is anything else.",
+    ),
+)
+
+
+@kfold.mistake(
+    "Some items are in no test fold. Folds of n // k items leave a remainder: share it out.",
+    when=_kfold_shows("never"),
+)
+def drops_the_remainder(n: int, k: int) -> Splits:
+    return _with_the_rest(np.arange(n - n % k).reshape(k, -1), n)
+
+
+@kfold.mistake(
+    "One fold is left with far more or fewer items than the others, yet its score will count as "
+    "much as theirs. Give the n % k spare items to different folds.",
+    when=_kfold_shows("sizes"),
+)
+def last_fold_takes_the_rest(n: int, k: int) -> Splits:
+    return _with_the_rest(np.split(np.arange(n), n // k * np.arange(1, k)), n)
+
+
+@kfold.mistake(
+    "Your test folds overlap. If you draw or shuffle anew in each round, you get k separate "
+    "holdouts. Divide the items once, and then let the folds take turns.",
+    when=_kfold_shows("twice"),
+)
+def draws_every_fold_anew(n: int, k: int) -> Splits:
+    return _with_the_rest([np.random.default_rng(j).permutation(n)[::k] for j in range(k)], n)
+
+
+@kfold.mistake(
+    "The test items are still in the training set, so every score would be a training score.",
+    when=_kfold_shows("overlap"),
+)
+def trains_on_everything(n: int, k: int) -> Splits:
+    return [(np.arange(n), test) for _, test in evalkit.kfold(n, k)]
+
+
+@kfold.mistake(_SWAPPED, when=_kfold_shows("swapped"))
+def pairs_reversed(n: int, k: int) -> Splits:
+    return [(test, train) for train, test in evalkit.kfold(n, k)]
+
+
+def watch(function: Function, *args: Any) -> tuple[Any, list[Any]]:
+    """Call a procedure with a `make_model` whose learners record what they are shown."""
+    log: list[Any] = []
+    return function(partial(Spy, log), *args), log
+
+
+def trials(log: list[Any]) -> list[tuple[Any, list[int], list[int]]]:
+    """(setting, items last fitted on, items predicted) for every call of `predict` in a log."""
+    fitted, found = {}, []
+    for learner, action, setting, items in log:
+        if action == "fit":
+            fitted[learner] = items
+        else:
+            found.append((setting, fitted.get(learner, []), items))
+    return found
+
+
+def known_by_result(exercise: Exercise, explanation: str) -> Callable[[Function], Function]:
+    """Register a wrong procedure that is known by its result, whatever order its calls came in."""
+
+    def register(wrong: Function) -> Function:
+        def gives_the_same(seen: Seen, *args: Any) -> bool:
+            result, _ = (exercise.observe or watch)(wrong, *args)
+            return same(seen.result, exercise.returns.read(to_plain(result)))
+
+        return exercise.mistake(explanation, when=gives_the_same)(wrong)
+
+    return register
+
+
+def _follows_the_folds(seen: Seen, X: Array, y: Array, folds: Splits, *_: Any) -> None:
+    done = [(fitted, asked) for _, fitted, asked in trials(seen.evidence)]
+    for number, (train, test) in enumerate(folds):
+        asked = {item for fitted, items in done if fitted == sorted(train) for item in items}
+        require(
+            asked >= set(test.tolist()),
+            f"For pair {number}, no model was fitted on the items {show(train)} and then asked "
+            f"about {show(test)}. Your models were fitted on {show([f for f, _ in done])}.",
+        )
+    fits = [learner for learner, action, *_ in seen.evidence if action == "fit"]
+    require(len(fits) == len(set(fits)), "One model was fitted more than once.")
+
+
+def _procedure_case(y: Any, folds: Any, *measure: Function, about: str = "") -> Case:
+    X = np.column_stack([np.arange(len(y)), np.linspace(1, 2, len(y))])
+    shown = ["make_model", "X", f"y={show(y)}", f"folds={show(folds)}", *map(show, measure)]
+    return Case(X, np.array(y), folds, *measure, shown=", ".join(shown), about=about)
+
+
+def _random_case(rng: Generator, n: int, k: int, *measure: Function) -> Case:
+    folds = evalkit.kfold(n, k, seed=int(rng.integers(1000)))
+    return _procedure_case(rng.normal(20, 8, n), folds, *measure)
+
+
+def _scores(make_model: Function, X: Array, y: Array, folds: Any, measure: Function) -> Array:
+    return evalkit.cross_validate(make_model(), X, y, folds, measure).scores
+
+
+def average_error(y_true: Array, y_pred: Array) -> float:
+    return np.mean(np.subtract(y_true, y_pred))
+
+
+_SIX = [3.0, 8.0, 4.0, 15.0, 10.0, 26.0]
+_THREE_FOLDS = _with_the_rest([[1, 4], [0, 5], [2, 3]], 6)
+_SEES_ALL = (
+    "Your model is fitted on all the items, so it has seen every item that it is tested on. "
+    "Fit inside the loop, on X[train] and y[train]."
+)
+
+fold_scores = Exercise(
+    "fold_scores",
+    returns=Vector(),
+    observe=watch,
+    reference=_scores,
+    properties=_follows_the_folds,
+    cases=[
+        _procedure_case(_SIX, _THREE_FOLDS, evalkit.mae),
+        _procedure_case([*_SIX, 1.0], evalkit.kfold(7, 2), evalkit.mse),
+        _procedure_case(
+            _SIX,
+            _THREE_FOLDS,
+            average_error,
+            about="the order of the measure's arguments matters",
+        ),
+    ],
+    hidden=lambda rng: [
+        _random_case(rng, 13, 4, evalkit.rmse),
+        _random_case(rng, 20, 5, evalkit.mae),
+    ],
+    forbidden=_VALIDATORS,
+    hints=(
+        "Each pair in folds is one holdout experiment, as in lesson 6. Loop over the pairs.",
+        "X[train] picks the training rows, and y[train] their targets. The same goes for test.",
+        "In the loop: call make_model(), fit it on the training part, predict X[test], and "
+        "append measure(y[test], predictions) to a list.",
+    ),
+)
+
+
+@known_by_result(fold_scores, _SEES_ALL)
+def fits_once(make_model: Function, X: Array, y: Array, folds: Splits, measure: Function) -> Any:
+    model = make_model().fit(X, y)
+    return [measure(y[test], model.predict(X[test])) for _, test in folds]
+
+
+@known_by_result(fold_scores, "These are training scores. Predict and score the test items.")
+def scores_the_training_part(make: Function, X: Array, y: Array, folds: Any, measure: Any) -> Any:
+    return [measure(y[t], make().fit(X[t], y[t]).predict(X[t])) for t, _ in folds]
+
+
+@fold_scores.mistake(
+    "You fit on the test part. Each pair is (train, test).",
+    when=lambda seen, X, y, folds, _: trials(seen.evidence)[0][1] == sorted(folds[0][1]),
+)
+def parts_swapped(make: Function, X: Array, y: Array, folds: Splits, measure: Function) -> Any:
+    return _scores(make, X, y, [(test, train) for train, test in folds], measure)
+
+
+@known_by_result(fold_scores, "You give the measure the predictions first. The truth comes first.")
+def truth_second(make: Function, X: Array, y: Array, folds: Splits, measure: Function) -> Any:
+    return _scores(make, X, y, folds, lambda y_true, y_pred: measure(y_pred, y_true))
+
+
+@fold_scores.mistake(
+    "Call make_model() inside the loop. A learner that keeps anything from an earlier fit would "
+    "carry this round's test items over from the rounds before.",
+    when=lambda seen, X, y, folds, measure: (
+        [entry[0] for entry in seen.evidence if entry[1] == "fit"] == [0] * len(folds)
+        and same(seen.result, watch(_scores, X, y, folds, measure)[0])
+    ),
+)
+def reuses_one_model(make: Function, X: Array, y: Array, folds: Splits, measure: Function) -> Any:
+    model = make()
+    return [measure(y[b], model.fit(X[a], y[a]).predict(X[b])) for a, b in folds]
+
+
+def _left_out_errors(x: Array, y: Array, degree: int) -> Array:
+    """For least squares, a left-out error is the training error over 1 − the item's leverage."""
+    basis, _ = np.linalg.qr(np.vander((x - x.mean()) / x.std(), degree + 1))
+    return (y - basis @ (basis.T @ y)) / (1 - np.sum(basis**2, axis=1))
+
+
+def _loo_cases() -> Iterator[Case]:
+    cars, shared = evalkit.datasets.cars(), "several items have the same x"
+    yield Case(np.array([1.0, 2.0, 3.0, 5.0]), np.array([2.0, 4.0, 9.0, 8.0]), 1)
+    yield Case(*evalkit.datasets.lecture_points(), 2)
+    yield Case(np.array([1.0, 1.0, 2.0, 4.0]), np.array([2.0, 5.0, 3.0, 9.0]), 1, about=shared)
+    columns = (cars[name].to_numpy(float) for name in ("horsepower", "mpg"))
+    yield Case(*columns, 2, shown="horsepower, mpg, 2", about=shared)
+
+
+loo_mse = Exercise(
+    "loo_mse",
+    returns=Number(),
+    reference=lambda x, y, degree: np.mean(_left_out_errors(x, y, degree) ** 2),
+    cases=_loo_cases,
+    hidden=lambda rng: [
+        Case(rng.permutation(n) + rng.uniform(0, 0.5, n), rng.normal(20, 8, n), degree)
+        for n, degree in ((5, 0), (8, 1), (14, 3))
+    ],
+    forbidden=_VALIDATORS,
+    hints=(
+        "You need n fits. Each gives one error, on the one item that it did not see.",
+        "np.delete(x, i) is x without the item at position i. Do the same to y.",
+        "For each i, fit p = evalkit.fit_polynomial(...) without item i, and keep "
+        "(y[i] − p(x[i])) ** 2. Return the mean of what you kept.",
+    ),
+)
+
+
+@loo_mse.mistake("That is the training MSE: item i is still among the data when you predict it.")
+def leaves_nothing_out(x: Array, y: Array, degree: int) -> float:
+    return evalkit.mse(y, evalkit.fit_polynomial(x, y, degree)(x))
+
+
+@loo_mse.mistake("That is the root of the MSE. The textbook reports the MSE itself.")
+def takes_the_root(x: Array, y: Array, degree: int) -> float:
+    return np.sqrt(np.mean(_left_out_errors(x, y, degree) ** 2))
+
+
+@loo_mse.mistake("You average the sizes of the errors, which is the MAE. Average their squares.")
+def averages_the_sizes(x: Array, y: Array, degree: int) -> float:
+    return np.mean(np.abs(_left_out_errors(x, y, degree)))
+
+
+@loo_mse.mistake("That is the total of the squared errors. Divide by the number of rounds, n.")
+def adds_the_rounds_up(x: Array, y: Array, degree: int) -> float:
+    return np.sum(_left_out_errors(x, y, degree) ** 2)
+
+
+@loo_mse.mistake("You leave out every item that shares the value x[i]. Leave out position i only.")
+def leaves_out_by_value(x: Array, y: Array, degree: int) -> float:
+    fits = {at: evalkit.fit_polynomial(x[x != at], y[x != at], degree)(at) for at in set(x)}
+    return evalkit.mse(y, [fits[at] for at in x])
+
+
+def _labels(rng: Generator, names: Any, sizes: Any) -> Array:
+    return rng.permutation(np.repeat(names, sizes))
+
+
+_LEFTOVERS = "k does not divide the sizes of the classes"
+_stratified_shows = partial(_symptom, _stratified_faults)
+stratified_kfold = Exercise(
+    "stratified_kfold",
+    returns=_SPLITS,
+    properties=partial(_faultless, _stratified_faults),
+    cases=[
+        Case(np.array(list("abaabaaba")), 3),
+        Case(np.array([0, 0, 0, 0, 1, 1]), 2),
+        Case(np.array(list("abcabcabcabc")), 3, about=_LEFTOVERS),
+        Case(np.array([7, 2, 2, 2, 7, 2]), 4, about="a class has fewer than k items"),
+    ],
+    hidden=lambda rng: [
+        Case(_labels(rng, ["da", "nl", "sv"], 4 * rng.integers(1, 5, 3)), 4),
+        Case(_labels(rng, [3, 1, 8, 5], 5 * rng.integers(1, 4, 4) + 2), 5, about=_LEFTOVERS),
+    ],
+    forbidden=_SPLITTERS,
+    hints=(
+        "Think of a pack of cards, sorted by suit, and dealt round a table of k players.",
+        "Put the positions in order of class, and deal them out without starting again at "
+        "fold 0 when a new class begins.",
+        "order = np.argsort(y) lists the positions by class. Fold j tests order[j::k], and "
+        "np.setdiff1d(order, test) is the rest.",
+    ),
+)
+
+
+@stratified_kfold.mistake(
+    "The folds are valid, but a class is bunched in some of them. Deal the items out class by "
+    "class. If you sorted y to do that, return positions in the original y: see np.argsort.",
+    when=_stratified_shows("classes"),
+)
+def ignores_the_labels(y: Array, k: int) -> Any:
+    return _with_the_rest([np.arange(j, len(y), k) for j in range(k)], len(y))
+
+
+@stratified_kfold.mistake(
+    "Each class is shared out evenly, but the same folds get the spare items of every class. "
+    "Start dealing each class at the fold where the last one stopped.",
+    when=_stratified_shows("sizes"),
+)
+def restarts_for_each_class(y: Array, k: int) -> Splits:
+    rank = np.array([np.sum(y[:i] == label) for i, label in enumerate(y)])
+    return _with_the_rest([np.flatnonzero(rank % k == j) for j in range(k)], len(y))
+
+
+@stratified_kfold.mistake(
+    "Some positions are tested more than once. If you split each class separately, you get "
+    "positions within that class. Turn them back with np.flatnonzero(y == label).",
+    when=_stratified_shows("twice"),
+)
+def positions_within_the_class(y: Array, k: int) -> Splits:
+    sizes = np.unique(y, return_counts=True)[1]
+    return _with_the_rest([[i for n in sizes for i in range(j, n, k)] for j in range(k)], len(y))
+
+
+@stratified_kfold.mistake(
+    "Some items are never tested. The items left over when a class is divided by k need a fold.",
+    when=_stratified_shows("never"),
+)
+def drops_the_leftovers(y: Array, k: int) -> Splits:
+    classes = [np.flatnonzero(y == label) for label in np.unique(y)]
+    return _with_the_rest(np.hstack([c[len(c) % k :].reshape(k, -1) for c in classes]), len(y))
+
+
+@stratified_kfold.mistake(_SWAPPED, when=_stratified_shows("swapped"))
+def stratified_pairs_reversed(y: Array, k: int) -> Splits:
+    return [(test, train) for train, test in evalkit.stratified_kfold(y, k)]
+
+
+_grouped_shows = partial(_symptom, _grouped_faults)
+grouped_kfold = Exercise(
+    "grouped_kfold",
+    returns=_SPLITS,
+    properties=partial(_faultless, _grouped_faults),
+    cases=[
+        Case(np.array(["FR", "KE", "FR", "PE", "KE", "KE", "PE"]), 3),
+        Case(np.array(["FR", "FR", "KE", "KE", "KE", "PE", "JP"]), 2),
+        Case(np.array([4, 0, 8, 4, 12, 16, 0, 20, 24]), 4, about="the groups are numbers"),
+    ],
+    hidden=lambda rng: [
+        Case(_labels(rng, list("abcdefghijkl"), rng.integers(1, 6, 12)), 4),
+        Case(
+            _labels(rng, 5 * rng.permutation(50)[:13], rng.integers(1, 5, 13)),
+            5,
+            about="the groups are numbers",
+        ),
+    ],
+    forbidden=_SPLITTERS,
+    hints=(
+        "It is the groups that must be dealt into folds. The items go where their group goes.",
+        "np.unique(groups) lists each group once, and names[j::k] deals a list out evenly.",
+        "For fold j, np.isin(groups, names[j::k]) is True for the test items. np.flatnonzero "
+        "turns that, and its opposite, into positions.",
+    ),
+)
+
+
+@grouped_kfold.mistake(
+    "A group is divided, so the model would be tested on relatives of its training items. Deal "
+    "out the distinct groups, remembering that a group's items need not be next to each other.",
+    when=_grouped_shows("divided"),
+)
+def deals_out_the_items(groups: Array, k: int) -> Any:
+    return evalkit.kfold(len(groups), k, shuffle=False)
+
+
+@grouped_kfold.mistake(
+    "Some items are never tested. Are these positions in the list of distinct groups? Each group "
+    "must be turned back into the positions of all its items, and no group may be left over.",
+    when=_grouped_shows("never"),
+)
+def positions_of_the_groups(groups: Array, k: int) -> Any:
+    return evalkit.kfold(len(set(groups)), k)
+
+
+@grouped_kfold.mistake(
+    "You make a fold for each group. That is a real method, leave-one-group-out, but here "
+    "several groups must share a fold, so that there are k in all.",
+    when=lambda splits, groups, k: len(splits) == len(set(groups)) != k,
+)
+def one_fold_for_each_group(groups: Array, k: int) -> Any:
+    return evalkit.group_kfold(groups, len(set(groups)))
+
+
+@grouped_kfold.mistake(
+    "The groups stay whole, but some folds get too many. Deal them round by their place in the "
+    "list of distinct groups, not by their names or sizes.",
+    when=_grouped_shows("sizes"),
+)
+def last_fold_takes_the_other_groups(groups: Array, k: int) -> Splits:
+    fold = np.minimum(np.unique(groups, return_inverse=True)[1], k - 1)
+    return _with_the_rest([np.flatnonzero(fold == j) for j in range(k)], len(groups))
+
+
+def _validated(make_model: Function, X: Array, y: Array, folds: Splits) -> Any:
+    return evalkit.cross_validate(make_model(), X, y, folds, evalkit.mse)
+
+
+out_of_fold = Exercise(
+    "out_of_fold",
+    returns=Vector(),
+    observe=watch,
+    reference=lambda *args: _validated(*args).predictions,
+    properties=_follows_the_folds,
+    cases=[
+        _procedure_case(_SIX, _THREE_FOLDS),
+        _procedure_case([*_SIX, 1.0], evalkit.kfold(7, 2)),
+        _procedure_case([3, 8, 4, 15, 10, 26], _THREE_FOLDS, about="y holds integers"),
+    ],
+    hidden=lambda rng: [_random_case(rng, 13, 4), _random_case(rng, 7, 7)],
+    forbidden=_VALIDATORS,
+    hints=(
+        "The loop is that of fold_scores. What changes is what you keep from each round.",
+        "Make an array of n floats before the loop, and let each round fill in its own places.",
+        "Start with y_pred = np.zeros(len(y)). In each round, fit a new model and assign "
+        "y_pred[test] = model.predict(X[test]).",
+    ),
+)
+
+
+@known_by_result(
+    out_of_fold,
+    "The predictions are right, but in the order of the folds, so a measure would compare them "
+    "with the wrong items' truth. Store each round's predictions at the positions in test.",
+)
+def in_the_order_of_the_folds(make_model: Function, X: Array, y: Array, folds: Splits) -> Array:
+    return np.concatenate(_validated(make_model, X, y, folds).fold_predictions)
+
+
+@known_by_result(
+    out_of_fold,
+    "Your predictions have lost their fractions. An array copied from y, or made like it, holds "
+    "integers when y does. np.zeros(len(y)) holds floats.",
+)
+def stored_as_integers(make_model: Function, X: Array, y: Array, folds: Splits) -> Array:
+    return _validated(make_model, X, y, folds).predictions.astype(y.dtype)
+
+
+@known_by_result(out_of_fold, _SEES_ALL)
+def predicts_its_training_data(make_model: Function, X: Array, y: Array, folds: Splits) -> Array:
+    return make_model().fit(X, y).predict(X)
+
+
+@known_by_result(
+    out_of_fold,
+    "You average all the models' predictions, but all except one of them were trained on the item "
+    "in question. Use only the model of the round that tests it.",
+)
+def averages_the_models(make_model: Function, X: Array, y: Array, folds: Splits) -> Array:
+    return np.mean([model.predict(X) for model in _validated(make_model, X, y, folds).models], 0)

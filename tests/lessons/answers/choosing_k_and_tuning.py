@@ -1,0 +1,116 @@
+"""Model-written right answers to lesson 9, in other styles than the master's."""
+
+import statistics
+
+import numpy as np
+
+import evalkit
+from evalkit.experiments import choosing_k_and_tuning as lab
+
+_GAP = "pick_genes: gap = np.abs({})"
+_CRUDER = "a cruder ranking, which also meets the target on these studies"
+_CONTESTS = "as good a number of contests"
+#: Mutants of the master's answers that are right answers too, with the reason.
+EQUIVALENT = {
+    _GAP.format("X[y == 0].mean(axis=0) - X[y == 1].mean(axis=0)"): "the sign is dropped",
+    _GAP.format("X[y == 1].sum(axis=0) - X[y == 0].mean(axis=0)"): _CRUDER,
+    _GAP.format("X[y == 1].mean(axis=0) - X[y == 0].sum(axis=0)"): _CRUDER,
+    "best_by_luck: right = rng.binomial(n, 0.5, size=(2001, m))": _CONTESTS,
+    "best_by_luck: right = rng.binomial(n, 0.5, size=(1999, m))": _CONTESTS,
+    "nested_errors: errors.append(evalkit.mse(y_pred, y[test]))": "the MSE is symmetric",
+}
+
+
+def _pooled_error(make_model, X, y, k):
+    wrong = sum(
+        np.sum(make_model().fit(X[train], y[train]).predict(X[test]) != y[test])
+        for train, test in evalkit.kfold(len(y), k)
+    )
+    return int(wrong) / len(y)
+
+
+def bias_variance_by_k__table(make_model, samples, ks, truth):
+    table = np.array([[_pooled_error(make_model, X, y, k) for k in ks] for X, y in samples])
+    return np.array([table.mean(axis=0) - truth, table.var(axis=0)])
+
+
+def bias_variance_by_k__statistics(make_model, samples, ks, truth):
+    rows = [[_pooled_error(make_model, X, y, k) for X, y in samples] for k in ks]
+    return [statistics.mean(row) - truth for row in rows], map(statistics.pvariance, rows)
+
+
+def tune_and_predict__folds_outside(make_model, settings, X, y, folds, X_new):
+    totals = dict.fromkeys(settings, 0)
+    for train, test in folds:
+        for setting in settings:
+            y_pred = make_model(setting).fit(X[train], y[train]).predict(X[test])
+            totals[setting] += np.mean((y[test] - y_pred) ** 2)
+    best = min(totals, key=totals.get)
+    return best, list(make_model(best).fit(X, y).predict(X_new))
+
+
+def tune_and_predict__running_best(make_model, settings, X, y, folds, X_new):
+    lowest = np.inf
+    for setting in settings:
+        model = make_model(setting)
+        error = np.mean([evalkit.mse(y[b], model.fit(X[a], y[a]).predict(X[b])) for a, b in folds])
+        if error < lowest:
+            lowest, answer = error, [setting, model.fit(X, y).predict(X_new)]
+    return answer
+
+
+def pick_genes__correlation(X, y):
+    strength = np.abs((y - y.mean()) @ X) / X.std(axis=0)
+    columns = np.argsort(-strength)[:100].tolist()
+    return columns, _pooled_error(lab.NearestNeighbour, X[:, columns], y, 5)
+
+
+def pick_genes__both_tails(X, y):
+    order = np.argsort(X[y == 0].sum(axis=0) - X[y == 1].sum(axis=0))
+    columns = np.r_[order[:50], order[-50:]]
+    return set(columns), _pooled_error(lab.NearestNeighbour, X[:, columns], y, 5)
+
+
+def select_and_validate__one_round_each(select, make_model, X, y, folds, measure):
+    return statistics.fmean(
+        evalkit.cross_validate(make_model(), X[:, select(X[a], y[a])], y, [(a, b)], measure).mean
+        for a, b in folds
+    )
+
+
+def select_and_validate__selects_first(select, make_model, X, y, folds, measure):
+    panels, total = [select(X[train], y[train]) for train, _ in folds], 0
+    for columns, (train, test) in zip(panels, folds, strict=True):
+        model = make_model().fit(X[np.ix_(train, columns)], y[train])
+        total += measure(y[test], model.predict(X[np.ix_(test, columns)]))
+    return total / len(folds)
+
+
+def best_by_luck__tosses(n, m):
+    rng = np.random.default_rng(n + m)
+    return np.mean([(rng.random((m, n)) < 0.5).mean(axis=1).max() for _ in range(1000)])
+
+
+def best_by_luck__guesses(n, m):
+    rng = np.random.default_rng(7)
+    truth, guesses = rng.integers(2, size=n), rng.integers(2, size=(m, 1000, n))
+    return (guesses == truth).mean(axis=2).max(axis=0).mean()
+
+
+def nested_errors__mapped_positions(make_model, settings, X, y, make_folds):
+    def error(setting, train, test):
+        return evalkit.mse(y[test], make_model(setting).fit(X[train], y[train]).predict(X[test]))
+
+    for train, test in make_folds(len(y)):
+        inner = [(train[a], train[b]) for a, b in make_folds(len(train))]
+        totals = [sum(error(setting, *split) for split in inner) for setting in settings]
+        yield error(settings[totals.index(min(totals))], train, test)
+
+
+def nested_errors__through_tuning(make_model, settings, X, y, make_folds):
+    errors = []
+    for a, b in make_folds(len(y)):
+        inner = make_folds(len(a))
+        _, y_pred = tune_and_predict__folds_outside(make_model, settings, X[a], y[a], inner, X[b])
+        errors.append(np.mean((y[b] - y_pred) ** 2))
+    return np.array(errors)
