@@ -1,0 +1,1 @@
+"""Simulations that a lesson shares with its figures and tests."""

@@ -1,0 +1,109 @@
+"""What the prose of lesson 11 says about its outputs."""
+
+from functools import cache, partial
+
+import numpy as np
+import pytest
+
+import evalkit
+from evalkit import datasets
+from evalkit.experiments import when_tests_mislead as lab
+from evalkit.models import language_identifier
+
+FOLDS = evalkit.stratified_kfold(lab.make_data(0)[1], 10, repeats=10)
+LEARNERS = lab.NearestCentroid(lab.FIRST_HALF), lab.NearestCentroid(lab.SECOND_HALF)
+corrected_test = partial(evalkit.corrected_t_test, n_train=90, n_test=10)
+each_seed = pytest.mark.parametrize("seed", range(3))
+
+
+@cache
+def pvalues(seed, **world):
+    ten, two = (
+        np.stack(lab.many_studies(1000, k=k, repeats=repeats, seed=seed, **world), axis=1)
+        for k, repeats in ((10, 10), (2, 5))
+    )
+    tests = {
+        "once": (evalkit.paired_t_test, ten[..., :10]),
+        "repeated": (evalkit.paired_t_test, ten),
+        "corrected": (corrected_test, ten),
+        "5x2": (evalkit.five_by_two_t_test, two),
+    }
+    return {name: np.array([test(*s).pvalue for s in all_]) for name, (test, all_) in tests.items()}
+
+
+def rates(seed, **world):
+    return {name: np.mean(p < 0.05) for name, p in pvalues(seed, **world).items()}
+
+
+@each_seed
+def test_the_fast_scores_are_those_of_cross_validation(seed):
+    X, y = lab.make_data(seed)
+    slow = [evalkit.cross_validate(m, X, y, FOLDS, evalkit.accuracy).scores for m in LEARNERS]
+    np.testing.assert_allclose(lab.fold_accuracies(X, y, FOLDS), slow)
+
+
+def test_the_data_sets_that_the_lesson_shows():
+    studies = [lab.fold_accuracies(*lab.make_data(seed), FOLDS) for seed in range(20)]
+    plain = [evalkit.paired_t_test(*study) for study in studies]
+    assert plain[1].pvalue < 0.001 and plain[1].mean_difference > 0.08
+    assert {t > 0 for t, p in plain[2:10] if p < 0.05} == {True, False}
+    assert corrected_test(*studies[1]).pvalue > 0.05
+    assert any(corrected_test(*study).pvalue < 0.05 for study in studies)
+
+
+@each_seed
+def test_the_plain_test_underrates_chance(seed):
+    a, b = lab.many_studies(1000, k=10, repeats=10, seed=seed)
+    assert abs(np.mean(a - b)) < 0.01
+    assert np.mean(a - b, axis=1).std() > 3 * np.std(a - b, axis=1, ddof=1).mean() / 10
+    assert 8 < 2 / np.mean(pvalues(seed)["repeated"] < 1e-5) < 20, "seeds tried for one winner"
+
+
+@each_seed
+def test_false_alarms(seed):
+    signal, noise = rates(seed), rates(seed, signal=0)
+    assert signal["repeated"] > 0.5 and noise["repeated"] > 0.5
+    assert 0.035 < signal["once"] < 0.08 and 0.1 < noise["once"] < 0.17
+    assert 0.025 < signal["corrected"] < 0.06 and 0.065 < noise["corrected"] < 0.115
+    assert signal["5x2"] > signal["corrected"] and noise["5x2"] > noise["corrected"]
+
+
+@each_seed
+def test_power(seed):
+    a, b = lab.many_studies(300, k=10, repeats=1, edge=0.3, seed=seed)
+    assert np.mean(a - b) == pytest.approx(0.1, abs=0.02)
+    found = rates(seed, edge=0.3)
+    assert found["5x2"] < found["corrected"] < 0.5 and found["repeated"] > 0.8
+
+
+@each_seed
+def test_equal_learners_give_unequal_models(seed):
+    X, y = lab.make_data(1000 + seed, n=10_000)
+    data = [lab.make_data(100 * seed + study) for study in range(100)]
+    found = [evalkit.mcnemar_test(y, *(m.fit(*d).predict(X) for m in LEARNERS)) for d in data]
+    assert np.mean([p < 0.05 for _, p in found]) > 0.15
+
+
+@each_seed
+def test_holm_holds_the_family_wise_rate_down(seed):
+    papers = np.random.default_rng(seed).choice(pvalues(seed)["corrected"], size=(1000, 20))
+    assert np.mean(papers.min(axis=1) < 0.05) > 0.45
+    assert np.mean([evalkit.holm(paper).min() < 0.05 for paper in papers]) < 0.13
+
+
+@each_seed
+def test_longer_ngrams_win_overall_and_holm_thins_the_languages(seed):
+    names = datasets.language_names(unique=True)
+    texts, languages = names["text"].to_numpy(), names["language"].to_numpy(dtype=str)
+    train, test = evalkit.holdout(len(names), 0.2, stratify=languages, seed=seed)
+    models = [language_identifier(ngram_range=(1, longest)) for longest in (4, 2)]
+    y = languages[test]
+    a, b = (m.fit(texts[train], languages[train]).predict(texts[test]) for m in models)
+    overall = evalkit.mcnemar_test(y, a, b)
+    assert overall.only_a > overall.only_b and overall.pvalue < 0.01
+    macro = partial(evalkit.f_score, average="macro")
+    assert evalkit.paired_bootstrap(y, a, b, macro, n_resamples=200).interval.low > 0
+    assert evalkit.permutation_test(y, a, b, macro, n_resamples=200).pvalue < 0.05
+    each = (y == code for code in datasets.LANGUAGES)
+    p = np.array([evalkit.mcnemar_test(y[i], a[i], b[i]).pvalue for i in each])
+    assert 0 < np.sum(evalkit.holm(p) < 0.05) < np.sum(p < 0.05)
