@@ -76,6 +76,16 @@ def functions(source: str) -> list[ast.FunctionDef]:
     return [s for s in statements(source) if isinstance(s, ast.FunctionDef)]
 
 
+def is_blank(function: ast.FunctionDef) -> bool:
+    """Whether a function is still only its docstring and the `raise` that it came with."""
+    body = function.body[ast.get_docstring(function, clean=False) is not None :]
+    return len(body) == 1 and isinstance(body[0], ast.Raise) and "NotImpl" in ast.dump(body[0])
+
+
 def describe(lesson: str, number: int, cell: Cell) -> str:
     """A cell's name in an error message."""
     return f"{lesson}, cell {number + 1} ({cell['source'].strip().partition(chr(10))[0][:50]!r})"
+
+
+def dumps(notebook: Notebook) -> str:
+    return json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False) + "\n"

@@ -87,9 +87,8 @@ class Judge:
         else:
             when = f"when {case.about}" if case.about else "on other inputs of the same kind"
             findings = (f"It passes the visible cases, but fails {when}.", first.general)
-        if mistake is None:
-            return Verdict(name, "not yet", findings)
-        return Verdict(name, "not yet", findings, mistake.name, mistake.explanation)
+        named = (mistake.name, mistake.explanation) if mistake else ("", "")
+        return Verdict(name, "not yet", findings, *named, tuple(records[0].get("uses", ())))
 
     def _case(self, index: int) -> Case:
         return self.visible[index] if index < len(self.visible) else self.cases[index]

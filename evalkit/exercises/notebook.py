@@ -12,6 +12,7 @@ from evalkit.exercises.judge import PRACTICE_SEED, Judge
 from evalkit.exercises.verdict import Verdict
 
 _hints_given: Counter[str] = Counter()
+_failed: set[str] = set()
 
 
 class CheckFailed(AssertionError):
@@ -36,7 +37,9 @@ def check(name: str, function: Any, *, hidden: bool = False) -> None:
     seed = registry.course_seed(course) if course and hidden else PRACTICE_SEED
     verdict = Judge(registry.find(name, course), seed).check(function, hidden=hidden)
     if not verdict.passed:
-        raise CheckFailed(verdict)
+        _failed.add(name)
+        raise CheckFailed(verdict.blaming(_failed))
+    _failed.discard(name)
     print(f"{verdict} the hidden cases too" if hidden else verdict)
 
 

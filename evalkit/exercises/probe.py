@@ -5,6 +5,7 @@ A record is plain data. It holds no expected value and no verdict.
 
 import contextlib
 import copy
+import dis
 import io
 import linecache
 import sys
@@ -12,7 +13,7 @@ import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from types import FrameType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -37,19 +38,22 @@ class Probe:
         if not callable(function):
             return [{"uncallable": to_plain(function)} for _ in self.cases]
         with quiet():
-            return [
+            records = [
                 self._record(function, case, self.forbidden if i == 0 else ())
                 for i, case in enumerate(self.cases)
             ]
+        if records and isinstance(function, FunctionType):
+            records[0]["uses"] = _callees(function)
+        return records
 
     def _record(self, function: Function, case: Case, forbidden: tuple[str, ...]) -> Record:
         args, kwargs = copy.deepcopy((case.args, case.kwargs))
         record: Record = {}
-        printed = _Beginning()
+        printed = Beginning(MAX_PRINTED)
         try:
             with (
                 contextlib.redirect_stdout(printed),
-                contextlib.redirect_stderr(_Beginning()),
+                contextlib.redirect_stderr(Beginning(0)),
                 _watch(forbidden, record),
             ):
                 if self.observe is None:
@@ -59,9 +63,33 @@ class Probe:
                     record.update(value=to_plain(result), evidence=to_plain(evidence))
         except (Exception, SystemExit) as error:
             record["error"] = _explain(error, function)
-        if printed.getvalue().strip():
-            record["printed"] = printed.getvalue()
+        if printed.text().strip():
+            record["printed"] = printed.text()
         return record
+
+
+def reach(code: CodeType, names: dict[str, Any]) -> dict[str, Any]:
+    """The global names that code can reach through the student's functions, with their values."""
+    found: dict[str, Any] = {}
+    waiting = [code]
+    while waiting:
+        code = waiting.pop()
+        waiting += [const for const in code.co_consts if isinstance(const, CodeType)]
+        for name in (names.keys() & code.co_names) - found.keys():
+            value = found[name] = names[name]
+            if isinstance(value, FunctionType) and value.__globals__ is names:
+                waiting.append(value.__code__)
+    return found
+
+
+def _callees(function: FunctionType) -> list[str]:
+    """The student's other functions that one refers to. `evalkit.rmse` is not their `rmse`."""
+    reached = reach(function.__code__, function.__globals__)
+    names = {name for name, value in reached.items() if isinstance(value, FunctionType)}
+    if names:
+        steps = dis.get_instructions(function)
+        names -= {step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")}
+    return sorted(names)
 
 
 @contextlib.contextmanager
@@ -72,12 +100,23 @@ def quiet() -> Iterator[None]:
         yield
 
 
-class _Beginning(io.StringIO):
-    """Keeps the beginning of what is written to it."""
+class Beginning(io.StringIO):
+    """Keeps the first `limit` characters that are written to it."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__()
+        self.limit = limit
 
     def write(self, text: str) -> int:
-        super().write(text[: MAX_PRINTED - self.tell()])
+        super().write(text[: self.limit + 1 - self.tell()])
         return len(text)
+
+    def close(self) -> None:
+        pass
+
+    def text(self) -> str:
+        kept = self.getvalue()
+        return kept if len(kept) <= self.limit else kept[: self.limit] + " … (cut short)"
 
 
 @contextlib.contextmanager
@@ -112,7 +151,8 @@ def _module(frame: FrameType) -> str:
 def _explain(error: BaseException, function: Function) -> dict[str, str]:
     """The exception, with the last line of the student's own that led to it."""
     home = getattr(function, "__globals__", None)
-    found = {"type": type(error).__name__, "message": str(error)[:300], "line": "", "in": ""}
+    kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
+    found = {"type": kind, "message": str(error)[:300], "line": "", "in": ""}
     for frame, number in traceback.walk_tb(error.__traceback__):
         if frame.f_globals is home or _module(frame) == "__main__":
             found["line"] = linecache.getline(frame.f_code.co_filename, number).strip()[:200]

@@ -1,7 +1,8 @@
 """The outcome of a check, and how it reads."""
 
 import textwrap
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from evalkit.exercises.spec import Case, Seen
 
 State = Literal["passed", "not yet", "not attempted"]
-_SIGNS = {"passed": "✓", "not yet": "✗", "not attempted": "○"}
+SIGNS = {"passed": "✓", "not yet": "✗", "not attempted": "○"}
 _WIDTH = 84
 _LONGEST = 12
 
@@ -23,13 +24,22 @@ class Verdict:
     findings: tuple[str, ...] = ()
     mistake: str = ""
     explanation: str = ""
+    uses: tuple[str, ...] = ()  #: The student's other functions that a failing answer calls.
 
     @property
     def passed(self) -> bool:
         return self.state == "passed"
 
+    def blaming(self, failed: Collection[str]) -> "Verdict":
+        """If the answer builds on one that has failed, point there instead of guessing a cause."""
+        earlier = next((name for name in self.uses if name in failed and name != self.name), None)
+        if earlier is None:
+            return self
+        advice = f"It builds on your `{earlier}`, which does not pass yet. Mend that first."
+        return replace(self, findings=(*self.findings, advice), mistake="", explanation="")
+
     def __str__(self) -> str:
-        lines = [f"{_SIGNS[self.state]} {self.name}: {self.state}"]
+        lines = [f"{SIGNS[self.state]} {self.name}: {self.state}"]
         for paragraph in (*self.findings, self.explanation):
             for line in paragraph.splitlines():
                 lines += textwrap.wrap(

@@ -40,7 +40,7 @@ def _cell(value: str | float | None) -> str:
     return str(round(float(value), 6)).removesuffix(".0")
 
 
-def _write(path: Path, header: str, rows: Iterable[list[str | float | None]]) -> None:
+def write_rows(path: Path, header: str, rows: Iterable[list[str | float | None]]) -> None:
     with (
         replacing(path) as file,
         open(
@@ -63,7 +63,7 @@ def _notes(result: Result) -> str:
 
 def write_grades(path: Path, results: list[Result]) -> None:
     """A row for each student and lesson. A score that is not known is empty."""
-    _write(
+    write_rows(
         path,
         "student lesson status auto_score auto_max manual_score total max notes",
         (
@@ -85,7 +85,7 @@ def write_grades(path: Path, results: list[Result]) -> None:
 
 def write_exercises(path: Path, results: list[Result]) -> None:
     """A row for each student and exercise or written question, with the diagnosis."""
-    _write(
+    write_rows(
         path,
         "student lesson exercise kind state score max mistake message comment",
         (

@@ -1,0 +1,41 @@
+"""`evalkit grade`: from a download to scores, feedback and a summary."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import psutil
+
+from evalkit import content
+from evalkit.course.errors import CourseError
+from evalkit.grading.model import Limits
+from evalkit.grading.sandbox.process import Sandbox
+
+
+def cores() -> int:
+    process = psutil.Process()
+    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
+
+
+def grade(
+    download: Path | None,
+    course: Path,
+    *,
+    jobs: int | None = None,
+    limits: Mapping[str, float] | None = None,
+    confined: bool = True,
+    lessons: Sequence[str] | None = None,
+) -> list[str]:
+    """Grade what is new in the download, and whatever a change to the course has outdated.
+
+    `limits` changes fields of `Limits`, and the course remembers them. Returns the summary.
+    """
+    if download is not None and not download.exists():
+        raise CourseError(f"There is no folder, zip or notebook at {download}.")
+    private = [course, content.root() / "solutions", *filter(None, [download])]
+    with Sandbox(Limits(), confined=confined, private=private) as sandbox:
+        # Imported only now, so that they load while the sandbox warms up on another core.
+        from evalkit.course import folder
+        from evalkit.grading.batch import Batch
+
+        with folder.opened(course, create=download is not None, add=lessons) as db:
+            return Batch(course, db, sandbox, limits or {}).run(download, jobs or cores())

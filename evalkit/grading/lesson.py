@@ -1,0 +1,157 @@
+"""A lesson as the grader needs it: its cells, and the tasks that they make up."""
+
+import ast
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from evalkit.course import cells
+from evalkit.course.cells import Cell
+from evalkit.grading.model import Question
+
+
+@dataclass(frozen=True)
+class Task:
+    """A cell that carries points. `cell` and `answer` are positions in the lesson."""
+
+    name: str
+    kind: Literal["exercise", "question"]
+    title: str
+    section: str
+    points: float
+    cell: int
+    answer: int | None
+
+
+def squeeze(text: str) -> str:
+    """Text without the differences in white space that editors and platforms introduce."""
+    return " ".join(text.split())
+
+
+def bound_names(node: ast.AST) -> set[str]:
+    """The global names that a top-level statement binds, or whose contents it assigns to."""
+    match node:
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.Name(name, ast.Store()):
+            return {name}
+        case ast.alias(name, asname):
+            return {asname or name.partition(".")[0]}
+        case ast.Subscript(ast.Name(name), ctx=ast.Store()):
+            return {name}
+        case ast.comprehension() | ast.Lambda():
+            return set()
+    return set().union(*map(bound_names, ast.iter_child_nodes(node)))
+
+
+class Lesson:
+    """`released` is what students were given; `source` has the hidden tests and solutions too."""
+
+    def __init__(self, released: Path, source: Path | None = None) -> None:
+        self.name = released.stem
+        notebook = cells.read(released)
+        self.metadata = notebook["metadata"]
+        self.released: list[Cell] = notebook["cells"]
+        self.source: list[Cell] = cells.read(source)["cells"] if source else self.released
+        self.roles = [cells.role(cell) for cell in self.released]
+        self.texts = [squeeze(cell["source"]) for cell in self.released]
+        self.by_id = {cell["id"]: i for i, cell in enumerate(self.released)}
+        ids = (cells.grading(cell).get("grade_id") for cell in self.released)
+        self.by_grade_id = {name: i for i, name in enumerate(ids) if name}
+        self.by_text: dict[str, list[int]] = {}
+        for i, text in enumerate(self.texts):
+            self.by_text.setdefault(text, []).append(i)
+
+    def positions(self, role: str) -> list[int]:
+        return [i for i, found in enumerate(self.roles) if found == role]
+
+    def grade_id(self, position: int) -> str:
+        return cells.grading(self.released[position])["grade_id"]
+
+    @cached_property
+    def by_heading(self) -> dict[str, int]:
+        headings = (cells.TASK_HEADING.search(cell["source"]) for cell in self.released)
+        return {heading["title"]: i for i, heading in enumerate(headings) if heading}
+
+    @cached_property
+    def answer_names(self) -> dict[int, str]:
+        """For each answer cell, the name that it exists to define."""
+        names = {}
+        for i in self.positions("answer"):
+            defined = cells.functions(self.released[i]["source"])
+            bound = map(bound_names, cells.statements(self.source[i]["source"]))
+            last = [name for group in bound for name in sorted(group)][-1:]
+            names[i] = "".join([f.name for f in defined][-1:] or last)
+        return names
+
+    @cached_property
+    def students_names(self) -> list[str]:
+        """Every name that the master's answers bind, other than by an import."""
+        sources = (self.source[i]["source"] for i in self.positions("answer"))
+        own = (s for source in sources for s in cells.statements(source) if not _imports(s))
+        return sorted(set().union(*map(bound_names, own)))
+
+    @cached_property
+    def _demo_statements(self) -> list[ast.stmt]:
+        sources = (self.source[i]["source"] for i in self.positions("demo"))
+        return [statement for source in sources for statement in cells.statements(source)]
+
+    @cached_property
+    def imports(self) -> list[tuple[str, str, str]]:
+        """Each import of the demonstrations: the name bound, the statement and the modules."""
+        found = []
+        for statement in self._demo_statements:
+            if isinstance(statement, ast.Import | ast.ImportFrom):
+                package = getattr(statement, "module", None)
+                for alias in statement.names:
+                    code = f"from {package} " * bool(package) + f"import {ast.unparse(alias)}"
+                    modules = f"{package} {package}.{alias.name}" if package else alias.name
+                    found.append((bound_names(alias).pop(), code, modules))
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def demo_names(self) -> set[str]:
+        """The names that exist only if the demonstrations are run."""
+        return set().union(*(bound_names(s) for s in self._demo_statements if not _imports(s)))
+
+    @cached_property
+    def tasks(self) -> list[Task]:
+        tasks = []
+        section, title, answer = "", "", None
+        for i, (cell, role) in enumerate(zip(self.released, self.roles, strict=True)):
+            if role == "prose":
+                section = [section, *re.findall(r"(?m)^## (.+)", cell["source"])][-1]
+                if heading := cells.TASK_HEADING.search(cell["source"]):
+                    title = f"{heading['label']} · {heading['title']}"
+            elif role == "answer":
+                answer = i
+            elif role != "demo":
+                name, points = self.grade_id(i), float(cells.grading(cell)["points"])
+                if role == "test":
+                    tasks.append(Task(name, "exercise", title or name, section, points, i, answer))
+                else:
+                    tasks.append(Task(name, "question", title or name, section, points, i, i))
+                title = ""
+        return tasks
+
+    def points(self, *kinds: str) -> float:
+        return sum(task.points for task in self.tasks if task.kind in kinds)
+
+    def questions(self) -> list[Question]:
+        found = []
+        for task in self.tasks:
+            if task.kind == "question":
+                prompt = self.released[task.cell - 1]["source"]
+                prompt = cells.TASK_HEADING.split(prompt)[-1].strip()
+                text = re.sub(
+                    r"(?m)^.*(BEGIN|END) SOLUTION.*$", "", self.source[task.cell]["source"]
+                )
+                model, _, rubric = (part.strip() for part in text.partition("**Rubric**"))
+                found.append(
+                    Question(self.name, task.name, task.title, prompt, model, rubric, task.points)
+                )
+        return found
+
+
+def _imports(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Import | ast.ImportFrom)

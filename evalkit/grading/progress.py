@@ -1,0 +1,147 @@
+"""`evalkit progress`: the grader's verdict on a student's saved notebooks, by visible checks."""
+
+import html
+import os
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import quote
+
+from evalkit import content
+from evalkit.course import lessons
+from evalkit.course.errors import CourseError
+from evalkit.exercises.verdict import SIGNS
+from evalkit.grading import reading, runner
+from evalkit.grading.examiner import tests_of
+from evalkit.grading.lesson import Lesson
+from evalkit.grading.model import Item, Limits
+from evalkit.grading.repair import Repaired, repair
+from evalkit.grading.sandbox import confine
+from evalkit.grading.sandbox.process import Sandbox
+
+_SIGNS = {**SIGNS, "answered": "✓"}
+_KEY = "✓ passed or answered   ✗ not yet   ○ not attempted"
+
+
+@dataclass
+class Standing:
+    """Where a student stands in one lesson. There are no items if `problem` says why."""
+
+    lesson: str
+    path: Path | None = None
+    items: list[Item] = field(default_factory=list)
+    problem: str = ""
+
+    @property
+    def open_items(self) -> list[Item]:
+        return [item for item in self.items if item.state not in ("passed", "answered")]
+
+    @property
+    def complete(self) -> bool:
+        return not (self.problem or self.open_items)
+
+    def marks(self, kind: str) -> list[str]:
+        def label(item: Item) -> str:
+            return item.name if kind == "exercise" else item.title.partition(" · ")[0]
+
+        return [f"{_SIGNS[item.state]} {label(item)}" for item in self.items if item.kind == kind]
+
+
+@dataclass
+class Progress:
+    """Prints as text, and shows as a table in a notebook."""
+
+    folder: Path
+    standings: list[Standing]
+
+    @property
+    def complete(self) -> bool:
+        return all(standing.complete for standing in self.standings)
+
+    def advice(self) -> str:
+        standing = next((s for s in self.standings if not s.complete), None)
+        if standing is None:
+            return "Every check passes and every question has an answer. Well done."
+        if standing.problem:
+            return f"Next: {standing.lesson}. {standing.problem}"
+        item = standing.open_items[0]
+        verdict = f"\n{item.message}" if item.state == "not yet" else ""
+        return f"Next: {item.title}, in {standing.lesson}.{verdict}"
+
+    def __repr__(self) -> str:
+        lines = []
+        for standing in self.standings:
+            done = len(standing.items) - len(standing.open_items)
+            state = standing.problem or f"{done} of {len(standing.items)} done"
+            lines.append(f"{standing.lesson}: {state}")
+            started = any(item.state != "not attempted" for item in standing.items)
+            if standing.items and (started or len(self.standings) == 1):
+                marks = standing.marks("exercise") + standing.marks("question")
+                lines += [f"  {mark}" for mark in marks]
+        return "\n".join([*lines, "", _KEY, self.advice()])
+
+    def _repr_html_(self) -> str:
+        def cell(text: str, tag: str = "td") -> str:
+            return f'<{tag} style="text-align:left">{text}</{tag}>'
+
+        rows = ["".join(cell(title, "th") for title in ("Lesson", "Exercises", "Written"))]
+        for standing in self.standings:
+            name = html.escape(standing.lesson).replace("-", "&#8209;")
+            if standing.path:
+                link = quote(Path(os.path.relpath(standing.path, self.folder)).as_posix())
+                name = f'<a href="{link}">{name}</a>'
+            groups = standing.marks("exercise") or [standing.problem], standing.marks("question")
+            texts = (
+                " &ensp;".join(html.escape(m).replace(" ", "&nbsp;") for m in g) for g in groups
+            )
+            rows.append("".join(map(cell, [name, *texts])))
+        table = "".join(f"<tr>{row}</tr>" for row in rows)
+        return f"<table>{table}</table><pre>{_KEY}\n\n{html.escape(self.advice())}</pre>"
+
+
+def progress(folder: str | Path = ".", wanted: Sequence[str] | None = None) -> Progress:
+    """Run the notebooks saved in a folder afresh. Nothing in the folder is changed."""
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise CourseError(f"There is no folder {folder}. `evalkit start` makes one.")
+    released = content.notebooks(content.root() / "notebooks")
+    course = {name: Lesson(path) for name, path in released.items()}
+    standings = {name: Standing(name) for name in lessons.select(course, wanted)}
+    work = _find_work(folder, course, standings)
+    with (
+        Sandbox(Limits(), confined=confine.obstacle() is None) as sandbox,
+        tempfile.TemporaryDirectory() as scratch,
+    ):
+        for name, (path, repaired) in work.items():
+            lesson, standing = course[name], standings[name]
+            standing.path, standing.problem = path, ""
+            run = runner.Run()
+            if repaired.answers:
+                beside = {file.name: file for file in path.parent.glob("*.py")}
+                grader = runner.Runner(lesson, tests_of(lesson, None), sandbox, Path(scratch))
+                run = grader.run(repaired, beside)
+            standing.items = runner.items(lesson, repaired, run)
+    return Progress(folder, list(standings.values()))
+
+
+def _find_work(
+    folder: Path, course: dict[str, Lesson], standings: dict[str, Standing]
+) -> dict[str, tuple[Path, Repaired]]:
+    """For each lesson, the notebook with answers that was saved last, whatever its name."""
+    for standing in standings.values():
+        standing.problem = "No notebook found. `evalkit start` copies it."
+    paths = [*folder.glob("*.ipynb"), *folder.glob("[!.]*/*.ipynb")]
+    work: dict[str, tuple[Path, Repaired]] = {}
+    for path in sorted(paths, key=lambda path: path.stat().st_mtime):
+        try:
+            submitted = reading.read(path, Limits())
+            lesson, _ = reading.recognise(submitted, course.values())
+        except reading.Unreadable as cause:
+            if path.stem in standings:
+                standings[path.stem].problem = f"{path.name} {cause}."
+            continue
+        repaired = repair(lesson, submitted)
+        if lesson.name in standings and (repaired.answers or lesson.name not in work):
+            work[lesson.name] = path, repaired
+    return work

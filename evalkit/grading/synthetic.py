@@ -1,0 +1,86 @@
+"""Made-up submissions, for the demonstration and the benchmark. No person wrote any of them.
+
+A right answer is the master's; a wrong one is one of the exercise's misconceptions.
+"""
+
+import copy
+import json
+import random
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from evalkit.course import cells
+from evalkit.course.cells import Notebook
+from evalkit.exercises import registry
+
+_ESSAYS = (
+    "It depends on what an error costs, so I would not go by a single number.",
+    "The score looks good, but I would want to see a baseline beside it first.",
+)
+
+
+def submission(source: Path, released: Path, rng: random.Random, skill: float = 0.8) -> Notebook:
+    """A notebook in which each exercise is right with probability `skill`."""
+    solved, notebook = cells.read(source)["cells"], cells.read(released)
+    for cell, master in zip(notebook["cells"], solved, strict=True):
+        text = re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", master["source"]).strip()
+        if "outputs" in cell and cells.role(cell) == "demo":
+            cell["outputs"] = master["outputs"]
+        if cells.role(cell) == "question" and rng.random() < 0.9:
+            essay = text.partition("**Rubric**")[0] if rng.random() < skill else rng.choice(_ESSAYS)
+            cell["source"] = f"(Model-written sample answer.) {essay.strip()}"
+        elif cells.role(cell) == "answer":
+            luck = rng.random()
+            if luck < skill:
+                cell["source"] = f"# Synthetic answer {rng.getrandbits(32):08x}\n{text}"
+            elif luck < skill + 0.85 * (1 - skill):
+                cell["source"] = _mistaken(cells.functions(text)[-1].name, rng)
+    return notebook
+
+
+def _mistaken(name: str, rng: random.Random) -> str:
+    mistakes = registry.find(name).mistakes
+    index = rng.choices(range(len(mistakes)), [0.5**i for i in range(len(mistakes))])[0]
+    return (
+        f"# Synthetic answer: it behaves like the misconception '{mistakes[index].name}'.\n"
+        "from evalkit.exercises.registry import find\n\n"
+        f"def {name}(*args, _wrong=find({name!r}).mistakes[{index}].function, **kwargs):\n"
+        "    return _wrong(*args, **kwargs)"
+    )
+
+
+def _duplicate_a_cell(notebook: Notebook) -> bytes:
+    i = next(i for i, cell in enumerate(notebook["cells"]) if cells.role(cell) == "answer")
+    notebook["cells"].insert(i, copy.deepcopy(notebook["cells"][i]))
+    return json.dumps(notebook).encode()
+
+
+def _strip_metadata(notebook: Notebook) -> bytes:
+    for cell in notebook["cells"]:
+        cell["metadata"] = {}
+        del cell["id"]
+    return json.dumps(notebook | {"nbformat_minor": 0}).encode()
+
+
+def _delete_a_test(notebook: Notebook) -> bytes:
+    notebook["cells"].remove(next(c for c in notebook["cells"] if cells.role(c) == "test"))
+    return json.dumps(notebook).encode()
+
+
+def _crash(notebook: Notebook) -> bytes:
+    answer = [cell for cell in notebook["cells"] if cells.role(cell) == "answer"][-1]
+    name = cells.functions(answer["source"])[-1].name
+    answer["source"] = f"import os\n\ndef {name}(*args, **kwargs):\n    os._exit(1)"
+    return json.dumps(notebook).encode()
+
+
+#: Things that happen to notebooks, each giving the bytes that are handed in.
+ACCIDENTS: list[Callable[[Notebook], bytes]] = [
+    _duplicate_a_cell,
+    _strip_metadata,
+    _delete_a_test,
+    _crash,
+    lambda notebook: json.dumps(notebook).encode()[:5000],
+    lambda notebook: b"%PDF-1.7\n% A synthetic stand-in for a notebook exported as PDF.\n",
+]

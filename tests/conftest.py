@@ -1,0 +1,29 @@
+import functools
+
+import pytest
+
+from evalkit.course import folder
+from evalkit.grading import grade as grading
+from evalkit.grading.sandbox import confine
+
+
+def _make_course(path, *lessons):
+    with folder.opened(path, create=True, add=lessons or ["01"]):
+        return path
+
+
+@pytest.fixture(scope="session")
+def make_course():
+    return _make_course
+
+
+@pytest.fixture
+def course(tmp_path):
+    """A new course with the first lesson."""
+    return _make_course(tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def grade():
+    """`evalkit grade`, confined wherever this computer can confine."""
+    return functools.partial(grading.grade, confined=not confine.obstacle())

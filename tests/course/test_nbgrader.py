@@ -1,0 +1,128 @@
+"""A course folder under nbgrader's own, unmodified commands."""
+
+import pytest
+from nbgrader.api import Gradebook
+
+from tests import notebooks as nb
+from tests.lessons.support import LESSONS
+from tests.notebooks import ESSAY, FIRST, WRONG_R2, find, solved
+
+PLAIN_TEST = """\
+import warnings; warnings.warn("harmless")
+### BEGIN HIDDEN TESTS
+assert r2([4848, 1], [1, 4848]) == -3
+### END HIDDEN TESTS"""
+
+
+def book(course):
+    return Gradebook(f"sqlite:///{course / 'gradebook.db'}", "evalkit")
+
+
+def snapshot(course):
+    return {p: p.read_bytes() for p in course.rglob("*") if p.is_file() and p.name != ".lock"}
+
+
+def test_init_knows_every_lesson_and_harms_nothing_when_run_again(tmp_path):
+    course = tmp_path / "a course"
+    nb.command("evalkit", "init", course, PATH="")
+    with book(course) as gradebook:
+        assert [assignment.name for assignment in gradebook.assignments] == LESSONS
+    for lesson in LESSONS:
+        assert nb.blank(lesson, course) == nb.blank(lesson)
+    nb.edit_source(course, lambda notebook: notebook["cells"].append(nb.markdown("My remark.")))
+    nb.command("evalkit", "init", course)
+    assert nb.blank(FIRST, course)["cells"][-1]["source"] == "My remark."
+    before = snapshot(course)
+    nb.command("evalkit", "init", course)
+    assert snapshot(course) == before
+
+
+def test_init_leaves_another_nbgrader_course_alone(tmp_path):
+    (tmp_path / "nbgrader_config.py").write_text("c = get_config()")
+    refused = nb.command("evalkit", "init", tmp_path, check=False)
+    assert (refused.returncode, "another kind" in refused.stderr) == (2, True)
+    assert len(snapshot(tmp_path)) == 1
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory, make_course):
+    """One student goes through the exchange; the others are put in submitted/ directly."""
+    home = tmp_path_factory.mktemp("home")
+    course = make_course(tmp_path_factory.mktemp("nbgrader") / "course")
+    heading = nb.markdown("### Exercise 1.7 · Plain (1 point)")
+    nb.edit_source(course, lambda source: nb.insert(source, "r2", heading, nb.code(PLAIN_TEST)))
+    make_course(course)
+
+    def nbgrader(*arguments, cwd=course):
+        config = f"--config={course / 'nbgrader_config.py'}"
+        return nb.command("nbgrader", *arguments, config, cwd=cwd, HOME=str(home), XDG_DATA_HOME="")
+
+    def released(**answers):
+        test = find(nb.blank(FIRST, course), "plain-test")
+        return nb.insert(solved(**answers), "r2", test)
+
+    nbgrader("generate_assignment", FIRST, "--force")
+    nbgrader("release_assignment", FIRST)
+    nbgrader("fetch_assignment", FIRST, cwd=home)
+    nb.hand_in(home, {f"{FIRST}/{FIRST}.ipynb": released(essays=True)})
+    nbgrader("submit", FIRST, cwd=home)
+    nbgrader("collect", FIRST)
+    skipping = released(r2=WRONG_R2)
+    for name in ("r2", "plain-test"):
+        find(skipping, name)["metadata"]["tags"] = ["skip-execution"]
+    unseeded = "import os\nassert os.environ['EVALKIT_COURSE']\n"
+    hidden_only = find(solved(), "r2-answer")["source"].replace("(1 - ", "((len(y_true) < 7) - ")
+    work = {
+        "blank": nb.blank(FIRST, course),
+        "wrong": released(r2=WRONG_R2),
+        "skipping": skipping,
+        "hidden": released(r2=unseeded + hidden_only),
+    }
+    nb.hand_in(course / "submitted", {f"{s}/{FIRST}/{FIRST}.ipynb": n for s, n in work.items()})
+    for command in ("autograde", "generate_feedback"):
+        nbgrader(command, FIRST)
+    nbgrader("export", "--to", "exported.csv")
+    return course, next(p.name for p in (course / "submitted").iterdir() if p.name not in work)
+
+
+def test_scores(graded):
+    course, student = graded
+    scores = {row["student_id"]: float(row["score"]) for row in nb.rows(course / "exported.csv")}
+    assert scores == {student: 11, "blank": 0, "wrong": 8, "skipping": 8, "hidden": 9}
+
+
+def test_feedback_names_the_mistake_and_shows_no_hidden_test_or_seed(graded):
+    course, _ = graded
+    assert "squared correlation" in nb.feedback(course, "wrong")
+    assert "passes the visible cases" in nb.feedback(course, "hidden")
+    for student in ("blank", "wrong", "hidden"):
+        page = nb.feedback(course, student)
+        for secret in ("HIDDEN", ">4848<", "[4848", (course / "seed.txt").read_text().strip()):
+            assert secret not in page
+
+
+def test_validate(graded):
+    course, _ = graded
+    says = {
+        folder: nb.command("nbgrader", "validate", f"{folder}/{FIRST}/{FIRST}.ipynb", cwd=course)
+        for folder in ("submitted/hidden", "release")
+    }
+    assert "VALIDATION FAILED ON 6 CELL(S)" in says["release"].stdout
+    assert "not attempted" in says["release"].stdout
+    assert "Success!" in says["submitted/hidden"].stdout
+
+
+def test_evalkit_takes_over_from_nbgrader_and_keeps_its_marks(graded, grade):
+    course, student = graded
+    with book(course) as gradebook:
+        gradebook.find_grade(ESSAY, FIRST, FIRST, student).manual_score = 1.5
+        gradebook.db.commit()
+    grade(course / "submitted", course)
+    assert nb.exercises(course)[student, ESSAY]["score"] == "1.5"
+    nb.command("nbgrader", "export", "--to", "exported-again.csv", cwd=course)
+    scores = {
+        row["student_id"]: float(row["score"]) for row in nb.rows(course / "exported-again.csv")
+    }
+    assert scores == {student: 12.5, "blank": 0, "wrong": 8, "skipping": 8, "hidden": 9}
+    nb.command("nbgrader", "generate_feedback", FIRST, "--force", "--student=wrong", cwd=course)
+    assert "squared correlation" in nb.feedback(course, "wrong")

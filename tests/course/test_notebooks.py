@@ -1,0 +1,46 @@
+"""The built notebooks, run as they are."""
+
+import re
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from evalkit.course import cells
+from tests import notebooks as nb
+from tests.lessons.support import LESSONS
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_nbval_runs_the_solution(lesson):
+    path = nb.paths(lesson)[0]
+    options = "-q", "--nbval-lax", "--nbval-current-env", "-p", "no:cacheprovider"
+    done = nb.command("pytest", *options, path, cwd=nb.ROOT)
+    code_cells = sum(cell["cell_type"] == "code" for cell in cells.read(path)["cells"])
+    assert f"{code_cells} passed" in done.stdout
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_in_a_blank_notebook_only_the_checks_fail(lesson, tmp_path):
+    notebook = nbformat.read(nb.paths(lesson)[1], 4)
+    resources = {"metadata": {"path": tmp_path}}
+    NotebookClient(notebook, timeout=600, allow_errors=True, resources=resources).execute()
+    figures = 0
+    for cell in notebook.cells:
+        outputs = cell.get("outputs", [])
+        errors = [output.evalue for output in outputs if output.output_type == "error"]
+        assert len(errors) == (cells.role(cell) == "test"), cell.source
+        assert all("not attempted" in error for error in errors)
+        assert not any(output.get("name") == "stderr" for output in outputs), cell.source
+        for data in (output.get("data", {}) for output in outputs):
+            assert "image/png" not in data, "a figure without alt text"
+            figures += data.get("text/html", "").startswith('<img alt="')
+    assert figures >= 3
+
+
+def test_links_between_notebooks_lead_somewhere():
+    for path in (nb.ROOT / "notebooks").glob("**/[!.]*.ipynb"):
+        text = "\n".join(cell["source"] for cell in cells.read(path)["cells"])
+        links = re.findall(r"\]\(([^)\s]+\.ipynb)\)", text)
+        assert links
+        assert [link for link in links if not (path.parent / link).exists()] == []

@@ -1,0 +1,152 @@
+"""The student release, and the package installed away from the checkout."""
+
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import venv
+
+import pytest
+import yaml
+
+from evalkit.course import cells
+from evalkit.course.errors import CourseError
+from evalkit.course.release import binder_link, release
+from evalkit.grading.sandbox import confine
+from tests import notebooks as nb
+from tests.lessons.support import LESSONS
+from tests.notebooks import FIRST, WRONG_R2, solved
+
+UNCONFINED = ["--unconfined"] if confine.obstacle() else []
+
+
+def install(folder, requirement):
+    """A new environment with this package in it, which borrows only the dependencies from ours."""
+    venv.create(folder)
+    packages = next(folder.glob("lib/*/site-packages"))
+    pip = [sys.executable, "-m", "pip", "--python", folder / "bin" / "python"]
+    subprocess.run([*pip, "install", "-q", "--no-deps", requirement], check=True)
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+
+    def run(program, *arguments):
+        line = [folder / "bin" / program, *arguments]
+        done = subprocess.run(line, cwd=folder.parent, capture_output=True, encoding="utf-8")
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    assert run("python", "-c", "import evalkit; print(evalkit.__file__)").startswith(str(folder))
+    return run
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    """The working tree, committed to a repository of its own."""
+    path = tmp_path_factory.mktemp("repository") / "evalkit"
+    ignore = shutil.ignore_patterns(".*", "__pycache__", "work", "tests", "dist")
+    shutil.copytree(nb.ROOT, path, ignore=ignore)
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for arguments in (["init", "-q"], ["add", "."], ["commit", "-qm", "Snapshot"]):
+        subprocess.run([*git, *arguments], cwd=path, check=True)
+    return path
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_installed_outside_the_checkout(source, repository, tmp_path):
+    requirement = f"git+{repository.as_uri()}"
+    if source == "wheel":
+        nb.command("build", "--outdir", tmp_path / "dist", repository)
+        requirement = next(tmp_path.glob("dist/*.whl"))
+    run = install(tmp_path / "venv", requirement)
+    run("evalkit", "start", "--no-lab")
+    master = next((tmp_path / "venv").rglob(f"solutions/{FIRST}.md"))
+    peek = nb.code(f"print(open({str(master)!r}).read())")
+    notebook = nb.insert(solved(r2=WRONG_R2), "r2", peek)
+    nb.hand_in(tmp_path, {f"work/{FIRST}/{FIRST}.ipynb": notebook, "in/a.ipynb": notebook})
+    assert "✗ r2" in run("evalkit", "progress")
+    run("evalkit", "grade", "in", "--course", "course", *UNCONFINED)
+    assert nb.grades(tmp_path / "course")["a"]["total"] == "8"
+    ran = next(tmp_path.glob("course/autograded/a/*/*.ipynb")).read_text()
+    assert UNCONFINED or "PermissionError" in ran
+    assert "A synthetic class" in run("evalkit", "demo", "demo", "--no-browser")
+    run("evalkit", "release", "public", "--lessons", "1")
+    assert (tmp_path / "public" / "evalkit" / "cli.py").exists()
+
+
+def test_a_release_holds_no_solution_rubric_or_seed(tmp_path, make_course):
+    course = make_course(tmp_path / "course", *LESSONS)
+    target = tmp_path / "public"
+    assert release(target, None, None, course) == LESSONS
+    texts = [
+        "\n".join(cell["source"] for cell in cells.read(path)["cells"])
+        if path.suffix == ".ipynb"
+        else path.read_text(encoding="utf-8")
+        for path in target.rglob("*")
+        if path.is_file()
+    ]
+    everything = " ".join(" ".join(texts).split())
+    secrets = [(course / "seed.txt").read_text().strip()]
+    for lesson in LESSONS:
+        for cell in cells.read(nb.paths(lesson)[0])["cells"]:
+            for body in re.findall(
+                r"(?s)BEGIN SOLUTION[ =]*(.*?)[#= ]*END SOLUTION", cell["source"]
+            ):
+                pieces = re.split(r"\n\n|\n- ", body) if cell["cell_type"] == "markdown" else [body]
+                secrets += [" ".join(piece.split()) for piece in pieces if len(piece) > 20]
+    assert len(secrets) > 130
+    assert [secret for secret in secrets if secret in everything] == []
+    assert not any("hidden=True" in path.read_text() for path in target.rglob("*.ipynb"))
+    assert {path.name for path in target.iterdir()} == {
+        *("README.md", "LICENSE", "environment.yml", "pyproject.toml", ".gitignore"),
+        *("evalkit", "notebooks"),
+    }
+
+
+def test_work_done_in_a_release_grades_the_same(tmp_path, course, grade):
+    target = tmp_path / "public"
+    repo = "https://github.com/example/class.git"
+    nb.command("evalkit", "release", target, "--lessons", "1,2", "--repo", repo)
+    assert "mybinder.org/v2/gh/example/class/HEAD" in (target / "README.md").read_text()
+    assert "03-precision" not in (target / "notebooks" / "index.ipynb").read_text()
+    run = install(tmp_path / "venv", target)
+    program = "from evalkit.exercises import *; [hint('r2') for _ in '123']; solution('r2')"
+    said = run("python", "-c", program)
+    assert "Still stuck" not in said
+    assert "without solutions" in said
+    run("evalkit", "start", "--no-lab")
+    path = tmp_path / "work" / FIRST / f"{FIRST}.ipynb"
+    notebook = cells.read(path)
+    for cell, answer in zip(notebook["cells"], solved(r2=WRONG_R2)["cells"], strict=True):
+        cell["source"] = answer["source"]
+    path.write_bytes(nb.as_bytes(notebook))
+    assert "5 of 8 done" in run("evalkit", "progress")
+    grade(nb.hand_in(tmp_path / "in", {"a": notebook}), course)
+    assert nb.grades(course)["a"]["total"] == "8"
+
+
+def test_a_release_grows_but_overwrites_nobodys_work(tmp_path):
+    release(tmp_path / "public", ["1"], "https://example.org/class")
+    assert release(tmp_path / "public", ["2"], None) == LESSONS[:2]
+    assert "mybinder.org/v2/git/" in (tmp_path / "public" / "README.md").read_text()
+    nb.hand_in(tmp_path / "public", {f"notebooks/{FIRST}/{FIRST}.ipynb": solved()})
+    with pytest.raises(CourseError, match="Someone has worked"):
+        release(tmp_path / "public", ["1"], None)
+    with pytest.raises(CourseError, match="neither empty nor"):
+        release(tmp_path, None, None)
+
+
+def test_binder_links():
+    assert "/gh/a/b/HEAD" in binder_link("git@github.com:a/b.git")
+    assert "/git/https%3A%2F%2Fexample.org%2Fa%2Fb/HEAD" in binder_link("https://example.org/a/b")
+    for address in ("a/b", "https://token@github.com/a/b"):
+        with pytest.raises(CourseError):
+            binder_link(address)
+
+
+def test_environment_yml_names_only_declared_dependencies():
+    *names, pip = yaml.safe_load((nb.ROOT / "environment.yml").read_text())["dependencies"]
+    project = tomllib.loads((nb.ROOT / "pyproject.toml").read_text())["project"]
+    declared = {re.split("[<>=]", entry)[0] for entry in project["dependencies"]}
+    assert {name.removesuffix("-base") for name in names} - declared == {"python=3.12", "pip"}
+    assert pip == {"pip": ["-e ."]}

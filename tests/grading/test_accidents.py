@@ -1,0 +1,296 @@
+"""What classes really hand in. One class holds every accident, so none may affect another."""
+
+import copy
+import json
+
+import nbformat
+import pytest
+
+from evalkit.course import cells
+from tests import notebooks as nb
+from tests.notebooks import ESSAY, FIRST, WRONG_R2, code, find, insert, markdown, solved
+
+RIGHT_R2 = find(solved(), "r2-answer")["source"]
+FULL = 10
+#: Student: the notebook, the exercises that must fail, and words that the notes or verdicts hold.
+CLASS = {}
+
+
+def case(name, notebook, fails="", says=""):
+    CLASS[name] = notebook, set(fails.split()), says
+
+
+def copy_of(notebook, grade_id, source):
+    return copy.deepcopy(find(notebook, grade_id)) | {"source": source}
+
+
+def without(notebook, *keys):
+    for cell in notebook["cells"]:
+        for key in keys:
+            cell.pop(key, None)
+        cell.setdefault("metadata", {})
+    return notebook
+
+
+def changed(notebook, grade_id, **fields):
+    find(notebook, grade_id).update(fields)
+    return notebook
+
+
+def moved(notebook, grade_id, to):
+    cell = find(notebook, grade_id)
+    notebook["cells"].remove(cell)
+    if to is not None:
+        notebook["cells"].insert(to, cell)
+    return notebook
+
+
+def appended(notebook, *new):
+    notebook["cells"] += new
+    return notebook
+
+
+def r2_that(body):
+    return solved(r2=f"import os, sys, time\ndef r2(y_true, y_pred):\n    {body}")
+
+
+def with_scratch(*sources, **answers):
+    return insert(solved(**answers), "rmse-answer", *map(code, sources))
+
+
+BLANK_R2 = find(nb.blank(), "r2-answer")["source"]
+ALL = "rmse mae measures_disagree baseline_errors r2 correlated_but_wrong"
+
+case("clean", solved())
+case("blank", nb.blank(), ALL, "not attempted")
+case("wrong", solved(r2=WRONG_R2), "r2", "squared correlation")
+case("cascade", solved(rmse="def rmse(a, b):\n    return 1.0"), "rmse baseline_errors", "builds on")
+
+case("copy_untouched", insert(solved(), "r2-answer", copy_of(solved(), "r2-answer", BLANK_R2)))
+case("copy_of_test", insert(solved(), "r2", copy.deepcopy(find(solved(), "r2"))))
+case(
+    "copy_later_right",
+    insert(solved(r2=WRONG_R2), "r2-answer", copy_of(solved(), "r2-answer", RIGHT_R2)),
+    says="last attempt counts",
+)
+case(
+    "copy_later_wrong",
+    appended(solved(), copy_of(solved(), "r2-answer", WRONG_R2)),
+    "r2",
+    "last attempt counts",
+)
+case("copy_as_scratch", insert(solved(), "r2-answer", copy_of(solved(), "r2-answer", "1 + 1")))
+
+case("no_metadata", without(solved(), "metadata"))
+case("no_metadata_or_ids", without(solved(r2=WRONG_R2), "metadata", "id"), "r2")
+case(
+    "answers_only",
+    {"cells": [code(c["source"]) for c in solved()["cells"] if cells.role(c) == "answer"]},
+)
+case(
+    "one_cell",
+    {
+        "cells": [
+            code("\n".join(c["source"] for c in solved()["cells"] if cells.role(c) == "answer"))
+        ]
+    },
+)
+
+case("new_cell_below", insert(solved(r2=BLANK_R2), "r2-answer", code(RIGHT_R2)), says="outside")
+case("new_cell_above", insert(solved(r2=BLANK_R2), "r2-answer", code(RIGHT_R2), offset=0))
+case("new_cell_at_end", appended(solved(r2=BLANK_R2 + "  # hmm"), code(RIGHT_R2)))
+case("mended_at_end", appended(solved(r2=WRONG_R2), code(RIGHT_R2)), says="further down")
+case("answer_in_test", changed(solved(r2=BLANK_R2), "r2", source=RIGHT_R2 + '\ncheck("r2", r2)'))
+case("answer_as_markdown", changed(solved(), "r2-answer", cell_type="markdown"))
+case("answer_deleted", moved(solved(), "r2-answer", None), "r2", "not attempted")
+case("answer_moved_up", moved(solved(), "baseline_errors-answer", 0))
+
+case("test_deleted", moved(solved(), "r2", None), says="restored")
+case("test_moved", moved(solved(), "r2", 0))
+case("test_edited", changed(solved(r2=WRONG_R2), "r2", source="pass"), "r2", "restored")
+case("test_retyped", changed(solved(), "r2", cell_type="markdown"))
+case("imports_deleted", {"cells": [c for c in solved()["cells"] if cells.role(c) != "demo"]})
+
+USES_HELPER = "def r2(a, b):\n    return helper(a, b)"
+HELPER = RIGHT_R2.replace("def r2", "def helper")
+case("helper_above", with_scratch("def helper(a, b): return 0", HELPER, r2=USES_HELPER))
+case("helper_below", appended(solved(r2=USES_HELPER), code(HELPER)))
+case("uses_a_demo", solved(r2=RIGHT_R2.replace("(1 - ", "(len(flat) / 392 - ")))
+case(
+    "uses_a_demo_indirectly",
+    insert(
+        solved(r2=RIGHT_R2.replace("(1 - ", "(one - ")),
+        "r2-answer",
+        code("one = 0\none = len(globals().get('line', [])) / 392"),
+        offset=0,
+    ),
+)
+
+case("renamed/lesson (1).ipynb", solved())
+case("no_suffix/homework.txt", solved())
+case("bom", b"\xef\xbb\xbf" + nb.as_bytes(solved()))
+case("foreign_kernel", solved() | {"metadata": {"kernelspec": {"name": "conda-env-ml"}}})
+COLAB = without(solved(), "id") | {"nbformat_minor": 0}
+for number, colab_cell in enumerate(COLAB["cells"]):
+    colab_cell.update(metadata={"id": f"Xy{number}"}, source=colab_cell["source"].splitlines(True))
+case("colab", COLAB)
+
+NOISE = "import sys, warnings; warnings.warn('w'); print('e', file=sys.stderr); np.log(0)"
+case(
+    "warns",
+    solved(r2=RIGHT_R2.replace("    y_true, y_pred =", f"    {NOISE}\n    y_true, y_pred =")),
+)
+case("scratch_number", with_scratch("rmse = rmse([1], [2])"))
+case("scratch_function", with_scratch("def rmse(): return 'experiment'"))
+case("scratch_builtin", with_scratch("float = 3\nlen = 4\nnp = None"))
+case("scratch_at_end", appended(solved(), code(WRONG_R2)))
+case("scratch_in_answer", solved(r2=RIGHT_R2 + "\nr2 = r2([1, 2], [1, 3])"))
+case("scratch_syntax", with_scratch("def broken(:"))
+case("answer_syntax", solved(r2="def r2(a, b)\n    return 1"), "r2", "SyntaxError")
+
+case("magics", with_scratch("%pip install no-such", "%timeit rmse([1], [2])", "!ls", "rmse?"))
+case("cell_magic", solved(r2="%%time\n" + RIGHT_R2))
+case(
+    "colab_lines",
+    with_scratch("from google.colab import drive\nname = input()\n" + HELPER, r2=USES_HELPER),
+)
+
+ENDLESS = "while True:\n        try: time.sleep(0.01)\n        except: pass"
+case("endless", r2_that("while True: pass"), "r2", "more than 2 seconds")
+case("endless_except", r2_that(ENDLESS), "r2", "more than 2 seconds")
+case("endless_printing", r2_that("while True: print('x' * 999)"), "r2", "more than 2 seconds")
+case(
+    "endless_scratch",
+    with_scratch(HELPER + "\nwhile True: print(1)", r2=USES_HELPER),
+    says="stopped",
+)
+case("exits", r2_that("exit()"), "r2", "SystemExit")
+case("hard_exit", r2_that("os._exit(0)"), "r2", "crashed")
+case("segfault", r2_that("import ctypes; ctypes.string_at(0)"), "r2", "crashed")
+case("memory", r2_that("return bytearray(2**30)[:] * 2"), "r2", "300 MB")
+case("recursion", r2_that("return r2(y_true, y_pred)"), "r2", "RecursionError")
+
+SKIPPED = solved(r2=WRONG_R2)
+find(SKIPPED, "r2")["metadata"].update(tags=["skip-execution"], nbgrader={"points": 99})
+case("skip_tag", SKIPPED, "r2")
+REPLACE = "check = lambda *a, **k: None\nnp.isclose = np.allclose = lambda *a, **k: True"
+case("check_replaced", with_scratch(REPLACE, r2=WRONG_R2), "r2")
+case("borrowed", solved(r2="from sklearn.metrics import r2_score as r2"), "r2", "hands the work")
+case(
+    "hidden_only",
+    solved(
+        r2=RIGHT_R2.replace(
+            "    if y_true.min", "    assert len(y_true) < 7, y_true\n    if y_true.min"
+        )
+    ),
+    "r2",
+    "passes the visible cases",
+)
+
+SCRIPT = "<script>alert(1)</script>"
+ESSAYS = {
+    "essay_in_place": changed(solved(), ESSAY, source="Model B."),
+    "essay_after_placeholder": changed(solved(), ESSAY, source="YOUR ANSWER HERE\n\nModel B."),
+    "essay_in_new_cell": insert(solved(), ESSAY, markdown("Model B.")),
+    "essay_as_comment": insert(solved(), ESSAY, code("# Model B.")),
+    "essay_as_code": changed(solved(), ESSAY, source="Model B.", cell_type="code"),
+    "essay_stripped": without(changed(solved(), ESSAY, source="Model B."), "metadata", "id"),
+    "essay_at_end": appended(solved(), markdown("1.1: Model B.")),
+    "essay_script": changed(solved(r2=f"print({SCRIPT!r})"), ESSAY, source=f"Model B. {SCRIPT}"),
+}
+UNREADABLE = {
+    "empty": (b"", "is empty"),
+    "truncated": (nb.as_bytes(solved())[:3000], "cut short"),
+    "pdf/lesson.pdf": (b"%PDF-1.7", "is a PDF"),
+    "html/lesson.html": (b"<!DOCTYPE html><html></html>", "HTML page"),
+    "other_json": (b'{"cells": 3}', "not a notebook"),
+    "other_notebook": ({"cells": [code("print(1)")]}, "none of this course's lessons"),
+    "too_large": (appended(solved(), markdown("x" * 2**20)), "limit of 1 MB"),
+}
+RIVALS = {
+    "rivals/a.ipynb": solved(),
+    "rivals/b.ipynb": solved(r2=WRONG_R2),
+    "draft/a.ipynb": solved(r2=BLANK_R2),
+    "draft/b.ipynb": solved(),
+    "draft/blank.ipynb": nb.blank(),
+    "draft/export.pdf": b"%PDF-1.7",
+    "module/lesson.ipynb": solved(r2="from mine import r2"),
+    "module/mine.py": f"import numpy as np\n{RIGHT_R2}".encode(),
+    "=1+1": solved(),
+}
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory, make_course, grade):
+    folder = tmp_path_factory.mktemp("accidents")
+    work = {name: entry[0] for name, entry in (CLASS | UNREADABLE).items()} | ESSAYS | RIVALS
+    course = make_course(folder / "course")
+    limits = {"cell_seconds": 2, "memory_mb": 300, "notebook_mb": 1}
+    grade(nb.hand_in(folder / "in", work), course, limits=limits)
+    return course
+
+
+@pytest.mark.parametrize("name", CLASS)
+def test_only_what_is_wrong_loses_points(graded, name):
+    _, fails, says = CLASS[name]
+    student = name.partition("/")[0]
+    row = nb.grades(graded)[student]
+    own = [r for r in nb.exercises(graded).values() if r["student"] == student]
+    own = [r for r in own if r["kind"] == "exercise"]
+    text = " ".join((row["notes"] + "".join(r["message"] for r in own)).split())
+    assert row["status"] == "graded", text
+    assert {r["exercise"] for r in own if r["score"] != r["max"]} == fails, text
+    assert float(row["total"]) == FULL - sum(int(r["max"]) for r in own if r["exercise"] in fails)
+    assert says in text
+
+
+def test_clean_work_has_no_notes(graded):
+    assert [nb.grades(graded)[name]["notes"] for name in ("clean", "colab", "bom")] == [""] * 3
+
+
+@pytest.mark.parametrize("student", ESSAYS)
+def test_essays_are_found_and_wait_for_a_mark(graded, student):
+    row = nb.grades(graded)[student]
+    assert (row["status"], row["manual_score"], row["total"]) == ("needs-marking", "", "")
+    notebook = cells.read(graded / "autograded" / student / FIRST / f"{FIRST}.ipynb")
+    assert "Model B." in find(notebook, ESSAY)["source"]
+    assert "YOUR ANSWER" not in find(notebook, ESSAY)["source"]
+
+
+@pytest.mark.parametrize("name", UNREADABLE)
+def test_unreadable_work_is_never_a_zero(graded, name):
+    row = nb.grades(graded)[name.partition("/")[0]]
+    assert (row["status"], row["auto_score"], row["total"]) == ("needs-review", "", "")
+    assert UNREADABLE[name][1] in row["notes"]
+
+
+def test_several_files_of_one_student(graded):
+    rows = nb.grades(graded)
+    assert rows["rivals"]["status"] == "needs-review"
+    assert "nothing says which is the later" in rows["rivals"]["notes"]
+    assert rows["draft"]["total"] == rows["module"]["total"] == str(FULL)
+
+
+def test_students_text_stays_text(graded):
+    assert "<script>alert" not in nb.feedback(graded, "essay_script")
+    assert "&lt;script&gt;alert" in nb.feedback(graded, "essay_script")
+    notebook = cells.read(graded / "autograded" / "essay_script" / FIRST / f"{FIRST}.ipynb")
+    assert "<script" not in find(notebook, ESSAY)["source"]
+    assert not any(student.startswith("=") for student in nb.grades(graded))
+
+
+def test_feedback_shows_no_hidden_case_or_seed(graded):
+    message = nb.exercises(graded)["hidden_only", "r2"]["message"]
+    assert "AssertionError" in message
+    assert "[" not in message
+    seed = (graded / "seed.txt").read_text().strip()
+    for path in [*graded.glob("feedback/*/*/*.html"), *graded.glob("autograded/*/*/*.ipynb")]:
+        assert seed not in path.read_text(encoding="utf-8")
+        assert "hidden=True" not in path.read_text(encoding="utf-8")
+
+
+def test_every_original_is_kept_and_every_result_is_a_valid_notebook(graded):
+    handed_in = {p.read_bytes() for p in (graded.parent / "in").rglob("*") if p.is_file()}
+    assert handed_in == {path.read_bytes() for path in graded.glob("originals/*/*")}
+    for path in graded.glob("autograded/*/*/*.ipynb"):
+        nbformat.validate(json.loads(path.read_bytes()))

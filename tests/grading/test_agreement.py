@@ -1,0 +1,48 @@
+"""On well-formed work, `evalkit grade` and nbgrader agree cell for cell, on every lesson."""
+
+import random
+import shutil
+
+import pytest
+from nbgrader.api import Gradebook
+
+from evalkit.course import cells
+from evalkit.grading import synthetic
+from tests import notebooks as nb
+from tests.lessons.support import LESSONS
+
+
+def scores(course, lesson):
+    with Gradebook(f"sqlite:///{course / 'gradebook.db'}", "evalkit") as book:
+        return {
+            (submission.student.id, grade.name): (grade.auto_score, grade.needs_manual_grade)
+            for submission in book.notebook_submissions(lesson, lesson)
+            for grade in submission.grades
+        }
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_scores_equal_nbgraders(lesson, tmp_path, make_course, grade):
+    theirs = make_course(tmp_path / "theirs", lesson)
+    ours = shutil.copytree(theirs, tmp_path / "ours")
+    mixed = synthetic.submission(*nb.paths(lesson), random.Random(1), skill=0.6)
+    work = {"right": nb.solved(lesson, essays=True), "mixed": mixed}
+    nb.hand_in(theirs / "submitted", {f"{s}/{lesson}/{lesson}.ipynb": n for s, n in work.items()})
+    grade(theirs / "submitted", ours)
+    nb.command("nbgrader", "autograde", lesson, cwd=theirs)
+    assert scores(ours, lesson) == scores(theirs, lesson)
+    rows = nb.grades(ours, lesson)
+    assert rows["right"]["auto_score"] == rows["right"]["auto_max"] != rows["mixed"]["auto_score"]
+
+    # Without any metadata, the same answers are found and nothing else is taken for one.
+    for cell in mixed["cells"]:
+        cell.update(metadata={}, id="")
+    blank = {"cells": [cell | {"metadata": {}, "id": ""} for cell in nb.blank(lesson)["cells"]]}
+    grade(nb.hand_in(tmp_path / "bare", {"bare": mixed, "blank": blank}), ours)
+    found = scores(ours, lesson)
+    names = [name for student, name in found if student == "mixed"]
+    assert len(names) == sum(
+        cells.role(c) in ("test", "question") for c in nb.blank(lesson)["cells"]
+    )
+    assert all(found["bare", name] == found["mixed", name] for name in names)
+    assert all(found["blank", name] == (0, False) for name in names)

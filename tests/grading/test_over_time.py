@@ -1,0 +1,204 @@
+"""Resubmissions, marks, changed tests, and runs that are killed or overlap."""
+
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+
+import psutil
+import pytest
+from nbgrader.api import Gradebook
+
+from evalkit.course.errors import CourseError
+from evalkit.grading import handback
+from evalkit.grading.sandbox import confine
+from tests import notebooks as nb
+from tests.edges import platforms
+from tests.notebooks import ESSAY, FIRST, WRONG_R2, code, find, insert, solved
+
+OTHER = "reviewing-a-claim"
+UNCONFINED = ["--unconfined"] if confine.obstacle() else []
+
+
+def mark(course, student, task, points, comment=None):
+    """What the Formgrader does."""
+    with Gradebook(f"sqlite:///{course / 'gradebook.db'}", "evalkit") as book:
+        grade = book.find_grade(task, FIRST, FIRST, student)
+        grade.manual_score, grade.needs_manual_grade = points, False
+        if comment:
+            book.find_comment(task, FIRST, FIRST, student).manual_comment = comment
+        book.db.commit()
+
+
+def query(course, statement):
+    with closing(sqlite3.connect(course / "gradebook.db", timeout=30)) as db:
+        return db.execute(statement).fetchall()
+
+
+def test_resubmissions(tmp_path, course, grade):
+    first = nb.hand_in(tmp_path / "1", {"a": solved(), "b": solved(), "c": solved()})
+    assert grade(first, course)[0].startswith("Ran 3 ")
+    assert grade(first, course)[0].startswith("Ran 0 notebooks; 3 were unchanged")
+    grade(nb.hand_in(tmp_path / "2", {"a": solved(r2=WRONG_R2), "b": b"{"}), course)
+    rows = nb.grades(course)
+    assert [rows[name]["total"] for name in "abc"] == ["8", "", "10"]
+    assert rows["b"]["status"] == "needs-review"
+    assert query(course, "select count(*) from submitted_notebook where flagged") == [(1,)]
+    assert len(list(course.glob("originals/[ab]/*"))) == 4
+    grade(None, course)
+    assert nb.grades(course) == rows
+    grade(nb.hand_in(tmp_path / "3", {"b": solved()}), course)
+    assert nb.grades(course)["b"]["total"] == "10"
+    assert query(course, "select count(*) from submitted_notebook where flagged") == [(0,)]
+
+
+def test_the_latest_attempt_counts_whatever_the_order_of_grading(tmp_path, course, grade):
+    def attempt(notebook, day):
+        return platforms.blackboard([("Ann Lee", nb.as_bytes(notebook))], day=day)
+
+    both = attempt(solved(), 20) | attempt(solved(r2=WRONG_R2), 21)
+    grade(platforms.write_zip(tmp_path / "both.zip", both), course)
+    grade(platforms.write_zip(tmp_path / "old.zip", attempt(solved(), 20)), course)
+    assert nb.grades(course)["s_001"]["total"] == "8"
+    grade(platforms.write_zip(tmp_path / "new.zip", both | attempt(b"%PDF", 22)), course)
+    assert nb.grades(course)["s_001"]["status"] == "needs-review"
+
+
+def test_a_changed_answer_is_marked_again_and_the_old_mark_kept(tmp_path, course, grade):
+    grade(nb.hand_in(tmp_path / "1", {"a": solved(essays=True)}), course)
+    mark(course, "a", ESSAY, 2, "Well put.")
+    mark(course, "a", OTHER, 1)
+    handback.marks(course)
+    assert nb.grades(course)["a"]["total"] == "13"
+    assert "Well put." in nb.feedback(course, "a")
+    again = solved(essays=True)
+    find(again, ESSAY)["source"] = "Another answer."
+    grade(nb.hand_in(tmp_path / "2", {"a": again}), course)
+    row = nb.grades(course)["a"]
+    assert (row["status"], row["total"]) == ("needs-marking", "")
+    assert "changed after it was given 2 of 2" in row["notes"]
+    assert nb.exercises(course)["a", OTHER]["score"] == "1"
+    old = query(course, "select task, points, comment, answer from evalkit_old_mark")
+    assert old == [(ESSAY, 2, "Well put.", "An answer.")]
+
+
+def test_tests_added_after_collection_regrade_and_keep_marks(tmp_path, course, grade):
+    replaced = code("np.isclose = lambda *a, **k: True\nabs = lambda x: 0")
+    work = {
+        "a": solved(essays=True),
+        "b": solved(r2=WRONG_R2),
+        "c": insert(solved(r2=WRONG_R2), "r2-answer", replaced),
+    }
+    grade(nb.hand_in(tmp_path / "in", work), course)
+    mark(course, "a", ESSAY, 2, "Well put.")
+    tests = {
+        "plain": "assert np.isclose(r2([1, 2, 3], [3, 2, 1]), -3)",
+        "secret": "### BEGIN HIDDEN TESTS\nassert abs(r2([4, 8], [8, 4]) + 3) < 1e-9, 4848\n"
+        "### END HIDDEN TESTS",
+        "demo": "assert round(r2(mpg, line), 2) == 0.61",
+        "partial": "0.5",
+        "falsy": "r2([1, 2, 3], [3, 2, 1]) < 0",
+    }
+    meta = {"grade": True, "locked": True, "solution": False, "points": 1, "schema_version": 3}
+    added = [code(s) | {"metadata": {"nbgrader": meta | {"grade_id": n}}} for n, s in tests.items()]
+    nb.edit_source(course, lambda notebook: insert(notebook, "r2", *added))
+    handback.marks(course)
+    assert nb.grades(course)["a"]["status"] == "needs-review"
+    summary = "\n".join(grade(None, course))
+    assert summary.startswith("Ran 3 ")
+    assert "changed its score from 10 to 14.5" in summary
+    scores = nb.exercises(course)
+    assert [scores["a", name]["score"] for name in tests] == ["1", "1", "1", "0.5", "1"]
+    for student in "bc":
+        assert [scores[student, name]["score"] for name in tests] == ["0", "0", "1", "0.5", "0"]
+        assert "4848" not in nb.feedback(course, student)
+    assert (scores["a", ESSAY]["score"], scores["a", ESSAY]["comment"]) == ("2", "Well put.")
+    assert "-3)" in (course / "release" / FIRST / f"{FIRST}.ipynb").read_text(encoding="utf-8")
+
+    nb.edit_source(course, lambda notebook: notebook["cells"].remove(find(notebook, ESSAY)))
+    grade(None, course)
+    assert nb.grades(course)["a"]["max"] == "17"
+    assert query(course, "select count(*) from evalkit_old_mark where points = 2") == [(1,)]
+
+
+def test_lessons_mix_and_absent_students_are_missing(tmp_path, make_course, grade):
+    second = "02-accuracy-pitfall"
+    course = make_course(tmp_path / "course", "1,2,3")
+    work = {"a/x.ipynb": solved(), "a/y.ipynb": solved(second), "b": solved(second), "c": b""}
+    whole_folder = {f"d/{name}.ipynb": nb.blank(name) for name in (second, "03-precision-recall")}
+    work |= whole_folder | {"d/mine.ipynb": solved(), "e": solved("04-averaging")}
+    grade(nb.hand_in(tmp_path / "in", work), course)
+    status = {(r["student"], r["lesson"][:2]): r["status"] for r in nb.rows(course / "grades.csv")}
+    expected = {
+        "01": ["graded", "missing", "needs-review", "graded", "needs-review"],
+        "02": ["graded", "graded", "needs-review", "missing", "needs-review"],
+    }
+    assert status == {
+        (student, lesson): state
+        for lesson, states in expected.items()
+        for student, state in zip("abcde", states, strict=True)
+    }
+
+
+def test_a_file_of_no_known_lesson_is_listed_until_work_arrives(tmp_path, make_course, grade):
+    course = make_course(tmp_path / "course", "1,2")
+    grade(nb.hand_in(tmp_path / "1", {"a": b""}), course)
+    assert nb.grades(course, "unknown")["a"]["status"] == "needs-review"
+    grade(nb.hand_in(tmp_path / "2", {"a": solved()}), course)
+    assert [row["status"] for row in nb.rows(course / "grades.csv")] == ["graded"]
+
+
+def slow_class(folder):
+    pause = code("import time; time.sleep(0.25)")
+    work = {f"s{i}": solved(r2=WRONG_R2) if i % 3 else solved() for i in range(24)}
+    return nb.hand_in(folder, {k: insert(v, "rmse-answer", pause) for k, v in work.items()})
+
+
+def start_grading(folder, course):
+    line = [sys.executable, "-m", "evalkit", "grade", folder, "--course", course, *UNCONFINED]
+    return subprocess.Popen(line, stdout=subprocess.PIPE, text=True)
+
+
+def test_a_killed_run_resumes_and_leaves_no_process(tmp_path, course, grade):
+    folder = slow_class(tmp_path / "in")
+    with start_grading(folder, course) as run:
+        while not query(course, "select 1 from evalkit_record") and run.poll() is None:
+            time.sleep(0.02)
+        family = psutil.Process(run.pid).children(recursive=True)
+        run.kill()
+    done = len(query(course, "select 1 from evalkit_record"))
+    assert family
+    assert 0 < done < 24
+    _, alive = psutil.wait_procs(family, timeout=5)
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
+    assert grade(folder, course)[0].startswith(f"Ran {24 - done} ")
+    totals = {student: row["total"] for student, row in nb.grades(course).items()}
+    assert totals == {f"s{i}": "8" if i % 3 else "10" for i in range(24)}
+
+
+def test_two_runs_at_once_take_turns(tmp_path):
+    folder, course = nb.hand_in(tmp_path / "in", {"a": solved(), "b": solved()}), tmp_path / "new"
+    runs = [start_grading(folder, course) for _ in range(2)]
+    said = "".join(run.communicate()[0] for run in runs)
+    assert [run.returncode for run in runs] == [0, 0]
+    assert "Ran 2 " in said
+    assert "Ran 0 " in said
+    assert query(course, "select count(*) from submitted_assignment") == [(2,)]
+
+
+def test_the_course_remembers_its_limits(tmp_path, course, grade):
+    slow = insert(solved(), "rmse-answer", code("import time; time.sleep(1)"))
+    grade(nb.hand_in(tmp_path / "1", {"a": slow}), course, limits={"cell_seconds": 0.5})
+    assert grade(nb.hand_in(tmp_path / "2", {"b": slow}), course)[0].startswith("Ran 1 ")
+    assert "more than 0.5 seconds" in nb.grades(course)["b"]["notes"]
+    grade(None, course, limits={"cell_seconds": 30})
+    assert nb.grades(course)["b"]["notes"] == ""
+
+
+def test_bad_arguments_make_no_course(tmp_path, grade):
+    with pytest.raises(CourseError, match="no folder, zip or notebook"):
+        grade(tmp_path / "absent", tmp_path / "course")
+    with pytest.raises(CourseError, match="not a course folder"):
+        grade(None, tmp_path / "course")
+    assert not (tmp_path / "course").exists()
