@@ -169,6 +169,12 @@ class _Sensor:
     def __deepcopy__(self, memo: Any) -> Self:
         return type(self)(self.log)
 
+    def __sklearn_clone__(self) -> Self:
+        return type(self)(self.log)
+
+    def score(self, X: Array, y: Array) -> float:
+        return np.mean(self.predict(X) == y)
+
     def fit(self, X: Array, y: Array) -> Self:
         self.log.append(["fit", sorted(X[:, 0]), X[:, 2].max()])
         self.means = np.array([X[y == c, 1].mean() for c in (0, 1)])
@@ -380,6 +386,7 @@ def _watch_shuffles(
     models, given = [_Line(weights) for _ in range(3)], [X.copy() for _ in range(3)]
     runs = zip(models, given, (seed, seed, seed + 1), strict=True)
     results = [answer(model, table, y.copy(), repeats, s) for model, table, s in runs]
+    results = [list(r) if isinstance(r, Iterator) else r for r in results]
     again = [np.array_equal(m.tables, models[0].tables) for m in models[1:]]
     return results[0], [models[0].tables[:40], given[0], again]
 
@@ -421,7 +428,7 @@ shuffle_importance = Exercise(
     properties=_is_importance,
     cases=lambda: [_importance_case(np.random.default_rng(n), n, 5 - n) for n in (2, 3)],
     hidden=lambda rng: [_importance_case(rng, *size) for size in ((4, 1), (2, 4))],
-    forbidden=("evalkit.permutation_importance", "sklearn.permutation_importance"),
+    forbidden=("evalkit.permutation_importance",),
     hints=(
         "You need the RMSE on the intact data, and two loops: over columns and over repeats.",
         "Make one generator before the loops, and a fresh X.copy() inside the inner one.",

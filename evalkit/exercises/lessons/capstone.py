@@ -284,7 +284,11 @@ def _watch_weights(answer: Any, X: Array, y: Array, folds: Any) -> tuple[Any, An
     fits: list[Any] = [None]
     log = []
 
-    class Weigher:
+    class Part:
+        def __sklearn_clone__(self) -> Self:
+            return type(self)()
+
+    class Weigher(Part):
         def fit(self, X: Array, y: Array) -> Self:
             fits.append(sorted(X[:, 0].astype(int)))
             self.stamp, self.weight = len(fits) - 1, 1 + X[y == 1, 1].mean() ** 2
@@ -296,7 +300,7 @@ def _watch_weights(answer: Any, X: Array, y: Array, folds: Any) -> tuple[Any, An
         def fit_transform(self, X: Array, y: Array) -> Array:
             return self.fit(X, y).transform(X)
 
-    class Model:
+    class Model(Part):
         def fit(self, X: Array, y: Array) -> Self:
             self.items, self.weighted = sorted(X[:, 0].astype(int)), fits[int(X[0, 2])]
             self.means = np.array([X[y == c, 1].mean() for c in (0, 1)])
@@ -306,6 +310,9 @@ def _watch_weights(answer: Any, X: Array, y: Array, folds: Any) -> tuple[Any, An
             items, answers = X[:, 0].astype(int), np.abs(X[:, [1]] - self.means).argmin(axis=1)
             log.append([self.items, self.weighted, fits[int(X[0, 2])], items, answers])
             return answers
+
+        def score(self, X: Array, y: Array) -> float:
+            return np.mean(self.predict(X) == y)
 
     return answer(Weigher(), Model(), X, y, folds), log
 

@@ -6,9 +6,16 @@ import random
 import statistics
 
 import numpy as np
+from sklearn.base import clone
 
+_SYMMETRIC = "the measure is symmetric in its arguments"
 #: Mutants of the master's answers that are right answers too, with the reason.
-EQUIVALENT = {}
+EQUIVALENT = {
+    "damage_scores: scores.append(evalkit.accuracy(model.predict(damaged), y_test))": _SYMMETRIC,
+    "rig_units: for place, column in enumerate(ranking, start=2):": "the order is the same",
+    "shuffle_importance: intact = evalkit.rmse(model.predict(X), y)": _SYMMETRIC,
+    "shuffle_importance: errors.append(evalkit.rmse(model.predict(shuffled), y))": _SYMMETRIC,
+}
 
 
 def time_calls__laps(function, repeats, clock):
@@ -53,6 +60,11 @@ def damage_scores__generator(model, X_train, y_train, X_test, y_test, corrupt, l
     return (sum(model.predict(corrupt(X_test, v)) == y_test) / len(y_test) for v in levels)
 
 
+def damage_scores__scikit_learn(model, X_train, y_train, X_test, y_test, corrupt, levels):
+    fitted = clone(model).fit(X_train, y_train)
+    return [fitted.score(corrupt(X_test, level), y_test) for level in levels]
+
+
 def rig_units__least_squares(X, y, ranking):
     w = np.linalg.lstsq(np.c_[X, np.ones(len(y))], y, rcond=None)[0][:-1]
     return abs(w) * 2.0 ** np.argsort(ranking)
@@ -81,7 +93,7 @@ def shuffle_importance__in_place(model, X, y, repeats, seed):
             X[:, j] = rng.sample(list(kept), len(kept))
             rises[j] += (_rmse(y, model.predict(X)) - intact) / repeats
             X[:, j] = kept
-    return rises
+        yield rises[j]
 
 
 def shuffle_importance__shared_orders(model, X, y, repeats, seed):

@@ -1,16 +1,25 @@
 """Model-written right answers to lesson 13, in other styles than the master's."""
 
-import copy
 import random
 from collections import Counter
 
 import numpy as np
 from scipy import stats
+from sklearn.base import clone
 
 import evalkit
 
+_SYMMETRIC = "accuracy is symmetric in its arguments"
+_BOUNDARY = "only rounding could put an end of the interval exactly on the boundary"
 #: Mutants of the master's answers that are right answers too, with the reason.
-EQUIVALENT = {}
+EQUIVALENT = {
+    "accuracy_on_surest: return evalkit.accuracy(y_pred[surest], y_true[surest])": _SYMMETRIC,
+    "weigh_inside: scores.append(evalkit.accuracy(y_pred, y[test]))": _SYMMETRIC,
+    "honest_verdict: if low >= 0:": _BOUNDARY,
+    "honest_verdict: if high <= 0:": _BOUNDARY,
+    "honest_verdict: if -margin <= low and high < margin:": _BOUNDARY,
+    "honest_verdict: if -margin < low and high <= margin:": _BOUNDARY,
+}
 
 
 def scrambled_scores__lists(evaluate, X, y, repeats, seed):
@@ -56,8 +65,8 @@ def accuracy_on_surest__lexsort(y_true, y_pred, confidence, m):
 
 def weigh_inside__whole_table(weigher, model, X, y, folds):
     for train, test in folds:
-        weighted = copy.deepcopy(weigher).fit(X[train], y[train]).transform(X)
-        yield np.mean(model.fit(weighted[train], y[train]).predict(weighted[test]) == y[test])
+        weighted = clone(weigher).fit(X[train], y[train]).transform(X)
+        yield clone(model).fit(weighted[train], y[train]).score(weighted[test], y[test])
 
 
 def weigh_inside__wrapped(weigher, model, X, y, folds):

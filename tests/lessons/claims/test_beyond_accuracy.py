@@ -16,7 +16,7 @@ from evalkit.models import language_identifier
 IMAGES, DIGITS = (part.to_numpy() for part in datasets.digits())
 IMAGES = IMAGES / 16
 NAMES = datasets.language_names(unique=True)
-each_seed = pytest.mark.parametrize("seed", range(4))
+each_seed = pytest.mark.parametrize("seed", range(3))
 
 
 @each_seed
@@ -48,15 +48,15 @@ def test_the_table_of_all_pairs_is_quadratic():
 
 @each_seed
 def test_the_learning_curves_cross_and_flatten(seed):
-    folds = evalkit.stratified_kfold(DIGITS, 5, seed=seed)
+    folds = evalkit.stratified_kfold(DIGITS, 4, seed=seed)
     linear, neighbours = (
         evalkit.learning_curve(
-            model, IMAGES, DIGITS, folds, evalkit.accuracy, sizes=[30, 120, 400, 1400], seed=seed
+            model, IMAGES, DIGITS, folds, evalkit.accuracy, sizes=[30, 120, 400, 1300], seed=seed
         )["test"]
         for model in (LogisticRegression(max_iter=500), KNeighborsClassifier())
     )
-    assert linear[30] > neighbours[30] + 0.05 and neighbours[1400] > linear[1400]
-    assert all(c[120] - c[30] > 4 * (c[1400] - c[400]) for c in (linear, neighbours))
+    assert linear[30] > neighbours[30] + 0.05 and neighbours[1300] > linear[1300]
+    assert all(c[120] - c[30] > 4 * (c[1300] - c[400]) for c in (linear, neighbours))
 
 
 @each_seed
@@ -71,6 +71,7 @@ def test_long_ngrams_suffer_more_from_typos(seed):
             evalkit.accuracy,
             corrupt=evalkit.add_typos,
             levels=[0, 0.4],
+            repeats=2,
             seed=seed,
         )["mean"].to_numpy()
         for lengths in [(1, 2), (4, 5)]

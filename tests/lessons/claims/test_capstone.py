@@ -128,4 +128,5 @@ def test_the_reserve_gives_no_case_for_switching(seed):
         *models, *features(reserve), metric=evalkit.balanced_accuracy, seed=seed
     )
     a, b, baseline = result.scores.mean()
+    assert result.test.interval.high < 0.04
     assert 0.48 < a < b < 0.65 and baseline == pytest.approx(1 / 12)
