@@ -1,0 +1,50 @@
+"""Model-written answers to lesson 8, from the student notebook alone."""
+
+import numpy as np
+
+import evalkit
+
+
+def kfold(n, k):
+    tests = [list(range(start, n, k)) for start in range(k)]
+    return [([i for i in range(n) if i % k != j], test) for j, test in enumerate(tests)]
+
+
+def fold_scores(make_model, X, y, folds, measure):
+    scores = []
+    for train, test in folds:
+        model = make_model()
+        model.fit(X[train], y[train])
+        scores.append(measure(y[test], model.predict(X[test])))
+    return scores
+
+
+def loo_mse(x, y, degree):
+    total = 0
+    for i in range(len(x)):
+        p = evalkit.fit_polynomial(np.delete(x, i), np.delete(y, i), degree)
+        total += (y[i] - p(x[i])) ** 2
+    return total / len(x)
+
+
+def stratified_kfold(y, k):
+    order = np.argsort(y)
+    return [(np.setdiff1d(order, order[j::k]), order[j::k]) for j in range(k)]
+
+
+def grouped_kfold(groups, k):
+    names = np.unique(groups)
+    pairs = []
+    for _, test in kfold(len(names), k):
+        tested = np.isin(groups, names[test])
+        pairs.append((np.where(~tested)[0], np.where(tested)[0]))
+    return pairs
+
+
+def out_of_fold(make_model, X, y, folds):
+    predictions = np.zeros(len(y))
+    for train, test in folds:
+        model = make_model()
+        model.fit(X[train], y[train])
+        predictions[test] = model.predict(X[test])
+    return predictions
