@@ -1,0 +1,35 @@
+"""Model-written answers to lesson 1, from the student notebook alone."""
+
+import numpy as np
+
+
+def rmse(y_true, y_pred):
+    errors = np.array(y_true) - np.array(y_pred)
+    return np.sqrt(np.mean(errors**2))
+
+
+def mae(y_true, y_pred):
+    return sum(abs(t - p) for t, p in zip(y_true, y_pred)) / len(y_true)
+
+
+def measures_disagree(y_true):
+    a = y_true.copy()
+    a[0] += 0.9 * len(y_true)
+    return a, y_true + 1
+
+
+def baseline_errors(y_past, y_new):
+    n = len(y_new)
+    return rmse(y_new, [np.mean(y_past)] * n), mae(y_new, [np.median(y_past)] * n)
+
+
+def r2(y_true, y_pred):
+    y_true, y_pred = np.array(y_true), np.array(y_pred)
+    total = np.sum((y_true - y_true.mean()) ** 2)
+    if total == 0:
+        return float("nan")
+    return 1 - np.sum((y_true - y_pred) ** 2) / total
+
+
+def correlated_but_wrong(y_true, target):
+    return y_true + np.std(y_true) * np.sqrt(1 - target)
