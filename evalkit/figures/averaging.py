@@ -45,7 +45,7 @@ def two_layouts(matrix: np.ndarray, labels: Sequence[str], i: int) -> Picture:
     figure, axes = canvas(2, height=3.4)
     chosen = np.arange(len(labels)) == i
     kinds = np.array([["TN", "FP"], ["FN", "TP"]])[np.ix_(chosen.astype(int), chosen.astype(int))]
-    colours = {"TP": SKY, "FP": ORANGE, "FN": PURPLE, "TN": PALE}
+    colours = {"TP": SKY, "FP": PURPLE, "FN": ORANGE, "TN": PALE}
     panels = [
         ("Predictions in rows", matrix.T, kinds.T, "Predicted class", "True class"),
         ("Truth in rows (this course)", matrix, kinds, "True class", "Predicted class"),

@@ -268,6 +268,23 @@ def averages_the_classes(y_true: Any) -> Any:
     return _guessers(y_true)[0], np.mean((_sizes(y_true) / len(y_true)) ** 2)
 
 
+@random_baselines.mistake(
+    "Your second value counts only the hits on the largest class. The guesser is sometimes right "
+    "about each of the others too: add their terms."
+)
+def largest_class_only(y_true: Any) -> Any:
+    return _guessers(y_true)[0], (_sizes(y_true).max() / len(y_true)) ** 2
+
+
+@random_baselines.mistake(
+    "You treat all the smaller classes as one. Naming the wrong one of them is still an error, so "
+    "each class needs a term of its own."
+)
+def two_classes_only(y_true: Any) -> Any:
+    share = _sizes(y_true).max() / len(y_true)
+    return _guessers(y_true)[0], share**2 + (1 - share) ** 2
+
+
 @random_baselines.mistake("You multiply counts. Chances are shares: divide each count by n first.")
 def counts_for_shares(y_true: Any) -> Any:
     return _guessers(y_true)[0], np.sum(_sizes(y_true) ** 2)

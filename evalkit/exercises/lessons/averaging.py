@@ -508,19 +508,19 @@ def one_cell_only(n: int) -> Any:
 @flattering_matrix.mistake(
     "You have errors in both directions, which pull the precision and the recall of both classes "
     "down. The two meanings come apart when the errors run one way.",
-    when=lambda matrix, n: matrix.sum() == n and matrix[0, 1] > 0 and matrix[1, 0] > 0,
+    when=lambda matrix, n: (
+        matrix.sum() == n and min(matrix[0, 1], matrix[1, 0]) > 0 and _f1_of_means(matrix) < 0.4
+    ),
 )
 def errors_both_ways(n: int) -> Any:
     return [[1, n // 2], [n - n // 2 - 2, 1]]
 
 
 @flattering_matrix.mistake(
-    "Your errors run one way, as they should, but the system gets too much right. For both F1 "
-    "scores to be low, nearly every item must be an error.",
+    "Your system gets too much right. For both F1 scores to be low, nearly every item must be "
+    "an error.",
     when=lambda matrix, n: (
-        matrix.sum() == n
-        and not _has_empty_line(matrix)
-        and (matrix[0, 1] == 0) != (matrix[1, 0] == 0)
+        matrix.sum() == n and not _has_empty_line(matrix) and _class_f1(matrix).mean() > 0.1
     ),
 )
 def too_much_right(n: int) -> Any:

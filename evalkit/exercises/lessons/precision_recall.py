@@ -45,6 +45,7 @@ _EXAMPLES = [
 ]
 _SHORT = Case(["spam", "spam", "ham"], ["spam", "ham", "ham"], positive="spam")
 _SHORT_FALSE_ALARM = Case(["spam", "ham", "ham"], ["spam", "spam", "ham"], positive="spam")
+_ALL_WRONG = _case((0, 1, 2, 0), _SPAM, "every prediction is wrong")
 _BORROWED = (
     *(f"evalkit.{name}" for name in ("precision", "recall", "sensitivity", "specificity")),
     "evalkit.f_score",
@@ -57,6 +58,7 @@ _WHOLE_LISTS = (
     "is simply False. Convert both lists with np.asarray first."
 )
 _UNDEFINED = "0/0 is no score, good or bad: there was nothing to measure. Return float('nan')."
+_ZERO = "Only the numerator is 0 here, which is a real score of 0. NaN is for a denominator of 0."
 _UNGUARDED = "The denominator is 0 here. Test for that before you divide, and return float('nan')."
 
 
@@ -116,7 +118,13 @@ _slip(
     "errors_swapped",
     lambda tp, fp, fn, tn: (tp, fn, fp, tn),
     "FP and FN are swapped. The second word is what the model said: a false positive was "
-    "predicted positive, and is truly negative.",
+    "predicted positive, and is truly negative. The order is (tp, fp, fn, tn).",
+)
+_slip(
+    count_outcomes,
+    "right_answers_first",
+    lambda tp, fp, fn, tn: (tp, tn, fp, fn),
+    "The counts are right, but TN comes last. Return (tp, fp, fn, tn).",
 )
 _slip(
     count_outcomes,
@@ -147,6 +155,7 @@ precision = Exercise(
         *_EXAMPLES,
         _SHORT_FALSE_ALARM,
         _case((0, 0, 1, 2), _SPAM, "nothing is predicted positive"),
+        _ALL_WRONG,
     ],
     hidden=_hidden,
     forbidden=_BORROWED,
@@ -171,6 +180,7 @@ _slip(
 )
 _slip(precision, "zero_when_undefined", lambda tp, fp, fn, tn: tp / max(tp + fp, 1), _UNDEFINED)
 _slip(precision, "divides_by_zero", lambda tp, fp, fn, tn: tp / (tp + fp), _UNGUARDED)
+_slip(precision, "nan_for_zero", lambda tp, fp, fn, tn: _ratio(tp, tp + fp) or math.nan, _ZERO)
 _list_slip(precision, math.nan)
 
 
@@ -178,7 +188,7 @@ recall = Exercise(
     "recall",
     returns=Number(),
     reference=evalkit.recall,
-    cases=[*_EXAMPLES, _SHORT, _case((0, 1, 0, 2), _SPAM, "nothing is truly positive")],
+    cases=[*_EXAMPLES, _SHORT, _case((0, 1, 0, 2), _SPAM, "nothing is truly positive"), _ALL_WRONG],
     hidden=_hidden,
     forbidden=_BORROWED,
     hints=(
@@ -202,6 +212,7 @@ _slip(
 )
 _slip(recall, "zero_when_undefined", lambda tp, fp, fn, tn: tp / max(tp + fn, 1), _UNDEFINED)
 _slip(recall, "divides_by_zero", lambda tp, fp, fn, tn: tp / (tp + fn), _UNGUARDED)
+_slip(recall, "nan_for_zero", lambda tp, fp, fn, tn: _ratio(tp, tp + fn) or math.nan, _ZERO)
 _list_slip(recall, math.nan)
 
 
@@ -209,7 +220,12 @@ specificity = Exercise(
     "specificity",
     returns=Number(),
     reference=evalkit.specificity,
-    cases=[*_EXAMPLES, _SHORT_FALSE_ALARM, _case((2, 0, 1, 0), _SPAM, "nothing is truly negative")],
+    cases=[
+        *_EXAMPLES,
+        _SHORT_FALSE_ALARM,
+        _case((2, 0, 1, 0), _SPAM, "nothing is truly negative"),
+        _ALL_WRONG,
+    ],
     hidden=_hidden,
     forbidden=_BORROWED,
     hints=(
@@ -239,6 +255,7 @@ _slip(
 )
 _slip(specificity, "zero_when_undefined", lambda tp, fp, fn, tn: tn / max(tn + fp, 1), _UNDEFINED)
 _slip(specificity, "divides_by_zero", lambda tp, fp, fn, tn: tn / (tn + fp), _UNGUARDED)
+_slip(specificity, "nan_for_zero", lambda tp, fp, fn, tn: _ratio(tn, tn + fp) or math.nan, _ZERO)
 _list_slip(specificity, 1.0)
 
 
@@ -259,6 +276,13 @@ def _screening(counts: Any, sens: float, spec: float, prec: float) -> None:
         require(_near(rate, target), f"The {name} is {rate:.4g}; it must be {target:.4g}.")
 
 
+def _only_rounding(counts: Any, sens: float, spec: float, prec: float) -> bool:
+    """Each measure is near its target, or rests on too few people to be."""
+    tp, fp, fn, tn = counts
+    close = np.isclose(_rates(counts), (sens, spec, prec), atol=0.15)
+    return 0 <= min(counts) < 100 and all(close | np.less((tp + fn, tn + fp, tp + fp), 5))
+
+
 def _population(sens: float, spec: float, ill: float, well: float) -> list[int]:
     return [round(n) for n in (sens * ill, (1 - spec) * well, (1 - sens) * ill, spec * well)]
 
@@ -271,6 +295,7 @@ screening_counts = Exercise(
         Case(sens=0.8, spec=0.9, prec=0.25),
         Case(sens=0.85, spec=0.85, prec=0.06),
         Case(sens=0.613, spec=0.987, prec=0.9),
+        Case(sens=0.4, spec=0.55, prec=0.98),
     ],
     hidden=lambda rng: [
         Case(sens=rng.uniform(0.5, 0.99), spec=rng.uniform(0.5, 0.99), prec=rng.uniform(*limits))
@@ -288,7 +313,10 @@ screening_counts = Exercise(
 @screening_counts.mistake(
     "You use the precision as the share of people who are ill. It is their share among those who "
     "test positive, not in the whole population.",
-    when=lambda counts, sens, spec, prec: _near(_ratio(counts[0] + counts[2], sum(counts)), prec),
+    when=lambda counts, sens, spec, prec: (
+        _near(_ratio(counts[0] + counts[2], sum(counts)), prec)
+        and not _near(_rates(counts)[2], prec)
+    ),
 )
 def precision_as_prevalence(sens: float, spec: float, prec: float) -> Any:
     return _population(sens, spec, 10_000 * prec, 10_000 * (1 - prec))
@@ -305,9 +333,7 @@ def as_many_well_as_ill(sens: float, spec: float, prec: float) -> Any:
 
 @screening_counts.mistake(
     "Your counts are so small that rounding them moves the measures. Use many more people.",
-    when=lambda counts, sens, spec, prec: (
-        0 <= min(counts) < 100 and np.allclose(_rates(counts), (sens, spec, prec), atol=0.15)
-    ),
+    when=_only_rounding,
 )
 def too_few_people(sens: float, spec: float, prec: float) -> Any:
     return _population(sens, spec, 17, 17 * sens * (1 / prec - 1) / (1 - spec))
@@ -374,7 +400,10 @@ def _f_scores(beta: float, a: Pair, b: Pair) -> list[float]:
 def _breaks_even(beta: float, a: Pair, b: Pair) -> None:
     require(0 < beta < 1e6, "β must be a positive number, and the tie lies between 0.2 and 5.")
     f_a, f_b = _f_scores(beta, a, b)
-    require(abs(f_a - f_b) <= 0.001, f"At that β, A scores {f_a:.4f} and B scores {f_b:.4f}.")
+    require(
+        abs(f_a - f_b) <= 0.001,
+        f"At that β, A scores {f_a:.4f} and B scores {f_b:.4f}. They may differ by 0.001 at most.",
+    )
 
 
 def _ties(beta: float, a: Pair, b: Pair) -> bool:
@@ -430,3 +459,12 @@ def weights_reversed(a: Pair, b: Pair) -> float:
 )
 def ordinary_means(a: Pair, b: Pair) -> float:
     return math.sqrt((a[0] - b[0]) / (b[1] - a[1]))
+
+
+@break_even_beta.mistake(
+    "Your β is near the tie, but not near enough. Do not round it, and if you search, take steps "
+    "of 0.001 or less.",
+    when=lambda beta, a, b: abs(beta - math.sqrt(beta_squared(a, b))) <= 0.1,
+)
+def too_coarse(a: Pair, b: Pair) -> float:
+    return round(math.sqrt(beta_squared(a, b)), 1)

@@ -190,6 +190,16 @@ measures_disagree = Exercise(
 
 
 @measures_disagree.mistake(
+    "A's uneven errors appear in B as well. `pred_a = y_true` makes no copy, so a change to one "
+    "changes both. Start from y_true.copy().",
+    when=lambda pair, y_true: np.ptp(pair[1] - pair[0]) < 1e-9 < np.ptp(pair[0] - y_true),
+)
+def no_copy(y_true: Array) -> Any:
+    changed = _miss_once(y_true, 0.9 * len(y_true))
+    return changed, changed + 1
+
+
+@measures_disagree.mistake(
     "The measures do disagree, but the other way round. It is MAE that forgives one large miss, "
     "so those predictions come first.",
     when=lambda pair, y_true: _winners(pair, y_true) == "BA",
@@ -271,6 +281,11 @@ def scored_on_the_past(y_past: Array, y_new: Array) -> Any:
 @baseline_errors.mistake("The constants are swapped: the mean goes with RMSE, the median with MAE.")
 def constants_swapped(y_past: Array, y_new: Array) -> Any:
     return _score_constants(y_new, np.median(y_past), np.mean(y_past))
+
+
+@baseline_errors.mistake("Those are the two constants. Return the errors that they make on y_new.")
+def returns_the_constants(y_past: Array, y_new: Array) -> Any:
+    return np.mean(y_past), np.median(y_past)
 
 
 def _r2_cases(rng: Generator) -> Iterator[Case]:
@@ -406,3 +421,13 @@ def shift_without_root(y_true: Array, target: float) -> Array:
 )
 def shift_without_spread(y_true: Array, target: float) -> Array:
     return y_true + np.sqrt(1 - target)
+
+
+@correlated_but_wrong.mistake(
+    "Your σ divides by n − 1. The σ in R² divides by n, as np.std does.",
+    when=lambda y_pred, y_true, target: same(
+        evalkit.mse(y_true, y_pred), np.var(y_true, ddof=1) * (1 - target)
+    ),
+)
+def shift_by_sample_deviation(y_true: Array, target: float) -> Array:
+    return y_true + np.std(y_true, ddof=1) * np.sqrt(1 - target)

@@ -5,7 +5,7 @@ import numpy as np
 
 def confusion_matrix(y_true, y_pred, labels):
     matrix = np.zeros((len(labels), len(labels)))
-    for t, p in zip(y_true, y_pred):
+    for t, p in zip(y_true, y_pred, strict=True):
         matrix[labels.index(t), labels.index(p)] += 1
     return matrix
 
@@ -42,7 +42,7 @@ def averages_disagree(sizes):
 def micro_f1(y_true, y_pred, labels):
     tp = fp = fn = 0
     for label in labels:
-        for t, p in zip(y_true, y_pred):
+        for t, p in zip(y_true, y_pred, strict=True):
             tp += t == label and p == label
             fp += t != label and p == label
             fn += t == label and p != label

@@ -9,7 +9,7 @@ def rmse(y_true, y_pred):
 
 
 def mae(y_true, y_pred):
-    return sum(abs(t - p) for t, p in zip(y_true, y_pred)) / len(y_true)
+    return sum(abs(t - p) for t, p in zip(y_true, y_pred, strict=True)) / len(y_true)
 
 
 def measures_disagree(y_true):

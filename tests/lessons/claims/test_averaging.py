@@ -95,6 +95,13 @@ def test_the_mix_changes_accuracys_winner_and_not_balanced_accuracy(run):
     assert remixed(old, COMMON, 0.99)["Macro F1"] < as_it_is["Macro F1"] - 0.1
 
 
+def test_the_formula_of_mcc(run):
+    matrix = evalkit.confusion_matrix(run.truth, run.old).to_numpy() / len(run.truth)
+    t, p = matrix.sum(axis=1), matrix.sum(axis=0)
+    by_hand = (np.trace(matrix) - t @ p) / np.sqrt((1 - t @ t) * (1 - p @ p))
+    assert evalkit.mcc(run.truth, run.old) == pytest.approx(by_hand)
+
+
 def test_swedish_against_norwegian(run):
     train, test = (part[part.language.isin(["sv", "no"])] for part in (run.train, run.test))
     y, trained = test.language.to_numpy(), fitted(train).predict(test.text)
@@ -104,6 +111,8 @@ def test_swedish_against_norwegian(run):
     assert evalkit.f_score(y, trained, positive="sv") == pytest.approx(0.87, abs=0.06)
     macro = [evalkit.f_score(y, p, average="macro") for p in (trained, always, random)]
     assert macro[0] > max(macro[1:]) + 0.15
+    draws = np.random.default_rng(run.seed).choice(train.language, (20, len(y)))
+    assert np.mean([evalkit.f_score(y, p, average="macro") for p in draws]) > macro[1] + 0.03
     assert evalkit.balanced_accuracy(y, random) == pytest.approx(0.5, abs=0.08)
     assert max(abs(evalkit.cohen_kappa(y, random)), abs(evalkit.mcc(y, random))) < 0.16
     assert evalkit.mcc(y, trained) == pytest.approx(np.corrcoef(y == "sv", trained == "sv")[0, 1])
