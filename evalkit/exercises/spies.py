@@ -4,10 +4,16 @@ Give each item a number of its own in the first column of X. The log then tells 
 call saw, however the student shuffled or sliced them.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from evalkit.exercises.plain import to_plain
+from evalkit.exercises.shapes import same
+from evalkit.exercises.spec import Exercise, Function, Seen
 
 
 class Spy:
@@ -57,3 +63,33 @@ class Spy:
             [self.number, action, self.setting, sorted(rows[:, 0].astype(int).tolist())]
         )
         return rows
+
+
+def watch(function: Function, *args: Any) -> tuple[Any, list[Any]]:
+    """Call a procedure with a `make_model` whose learners record what they are shown."""
+    log: list[Any] = []
+    return function(partial(Spy, log), *args), log
+
+
+def trials(log: list[Any]) -> list[tuple[Any, list[int], list[int]]]:
+    """(setting, items last fitted on, items predicted) for every call of `predict` in a log."""
+    fitted, found = {}, []
+    for learner, action, setting, items in log:
+        if action == "fit":
+            fitted[learner] = items
+        else:
+            found.append((setting, fitted.get(learner, []), items))
+    return found
+
+
+def known_by_result(exercise: Exercise, explanation: str) -> Callable[[Function], Function]:
+    """Register a wrong procedure that is known by its result, whatever order its calls came in."""
+
+    def register(wrong: Function) -> Function:
+        def gives_the_same(seen: Seen, *args: Any) -> bool:
+            result, _ = (exercise.observe or watch)(wrong, *args)
+            return same(seen.result, exercise.returns.read(to_plain(result)))
+
+        return exercise.mistake(explanation, when=gives_the_same)(wrong)
+
+    return register

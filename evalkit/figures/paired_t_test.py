@@ -69,7 +69,7 @@ def t_by_chance(simulated: np.ndarray, df: int, observed: Mapping[str, float]) -
     ax.legend(loc="upper left")
     return Picture(
         figure,
-        f"Between equal learners, t falls outside ±{critical:.2f} only once in twenty times",
+        f"With independent noise, t falls outside ±{critical:.2f} only once in twenty times",
         "A bell-shaped histogram follows the t distribution. Marked on it: "
         + "; ".join(f"{name} at {t:.2f}" for name, t in observed.items())
         + ".",
@@ -113,8 +113,10 @@ def repeated_studies(gap: float, pairs: int) -> Picture:
     low, high = np.array([evalkit.paired_t_test(row, np.zeros(pairs)).interval for row in d]).T
     found = _stack(ax, low, high)
     ax.axhline(gap, color=ORANGE, linestyle="--", label="true difference")
+    missed = np.flatnonzero((gap <= low) | (high <= gap))
+    ax.plot(missed + 1, np.full(len(missed), gap), "kx", label="not covered")
     ax.set(xlabel="Study", ylabel="Mean difference, 95% interval", ylim=(gap - 2.2, gap + 2.2))
-    figure.legend(loc="outside lower center", ncols=3)
+    figure.legend(loc="outside lower center", ncols=4)
     return Picture(
         figure,
         f"Of 50 intervals, {np.sum((low < gap) & (gap < high))} cover the true difference "

@@ -10,8 +10,8 @@ from numpy.random import Generator
 
 import evalkit
 from evalkit.exercises import Case, Exercise, Indices, Number, Seen, Tuple, Vector, require, same
-from evalkit.exercises.lessons.cross_validation import known_by_result, trials, watch
 from evalkit.exercises.spec import Function
+from evalkit.exercises.spies import known_by_result, trials, watch
 from evalkit.exercises.verdict import show
 from evalkit.experiments import choosing_k_and_tuning as lab
 
@@ -39,7 +39,7 @@ bias_variance_by_k = Exercise(
     returns=Tuple(biases=Vector(), variances=Vector()),
     reference=_moments,
     cases=lambda: [
-        _k_case(lab.NearestNeighbour, 3, 1, [2, 4], 0.2),
+        _k_case(lab.NearestNeighbour, 3, 3, [2, 4], 0.2),
         _k_case(lab.Stump, 4, 2, [3], 0.6),
     ],
     hidden=lambda rng: [_k_case(lab.NearestNeighbour, 3, int(rng.integers(10**6)), [6, 2, 3], 0.3)],
@@ -86,6 +86,12 @@ def standard_deviations(*args: Any) -> Any:
 def spread_around_the_truth(*args: Any) -> Any:
     biases, variances = _moments(*args)
     return biases, variances + biases**2
+
+
+@bias_variance_by_k.mistake("Your estimates are accuracies, but `truth` is an error rate.")
+def estimates_the_accuracy(make_model: Function, samples: Any, ks: Any, truth: float) -> Any:
+    errors, variances = _moments(make_model, samples, ks, 0)
+    return 1 - errors - truth, variances
 
 
 def _items(rng: Generator, n: int, features: int = 1) -> tuple[Array, Array]:
@@ -142,7 +148,7 @@ tune_and_predict = Exercise(
     properties=_tried_every_setting,
     cases=lambda: [
         _tuning_case(np.random.default_rng(0), 6, 3, [-4.5, 2.5, 12.5]),
-        _tuning_case(np.random.default_rng(1), 12, 4, _SETTINGS),
+        _tuning_case(np.random.default_rng(5), 12, 4, _SETTINGS),
         _tuning_case(np.random.default_rng(2), 6, 2, [2.5, 0.5, 4.5], tie=True),
     ],
     hidden=lambda rng: [_tuning_case(rng, n, k, _SETTINGS) for n, k in ((8, 2), (9, 3))],
@@ -200,6 +206,25 @@ def training_error(make: Function, settings: Any, X: Array, y: Array, folds: Any
 )
 def last_of_a_tie(make_model: Function, settings: Any, *rest: Any) -> Any:
     return _tuned(make_model, settings[::-1], *rest)
+
+
+@known_by_result(
+    tune_and_predict,
+    "You seem to compare the settings by RMSE or MAE. Averaged over folds, those can crown another "
+    "setting than the MSE does.",
+)
+def tunes_by_rmse(make: Function, settings: Any, X: Array, y: Array, folds: Any, new: Any) -> Any:
+    scores = [evalkit.cross_validate(make(s), X, y, folds, evalkit.rmse).mean for s in settings]
+    best = settings[np.argmin(scores)]
+    return best, make(best).fit(X, y).predict(new)
+
+
+@known_by_result(
+    tune_and_predict, "You return the winner's position in `settings`. Return the setting itself."
+)
+def position_of_the_best(make_model: Function, settings: Any, *rest: Any) -> Any:
+    best, y_pred = _tuned(make_model, settings, *rest)
+    return settings.index(best), y_pred
 
 
 def _on_a_study(function: Function, seed: int) -> tuple[Any, None]:
@@ -414,6 +439,15 @@ def average_candidate(n: int, m: int) -> float:
 
 
 @best_by_luck.mistake(
+    "That is the best of n candidates on m items. Average over the n items first, and then take "
+    "the best of the m candidates.",
+    when=lambda accuracy, n, m: abs(accuracy - _expected_best(m, n)) <= 0.015,
+)
+def items_for_candidates(n: int, m: int) -> float:
+    return _expected_best(m, n)
+
+
+@best_by_luck.mistake(
     "That is far luckier than one contest's winner. Is your maximum taken across the contests? "
     "Take it over the m candidates of each contest, and then average.",
     when=lambda accuracy, n, m: _expected_best(n, m) + 0.04 < accuracy <= 1,
@@ -480,24 +514,22 @@ nested_errors = Exercise(
 )
 
 
-@known_by_result(
-    nested_errors,
-    "You choose the setting on all the items, so every outer test item has had a vote. Choose "
-    "again in each outer round, from its training items alone.",
+def _tries_settings_on(seen: Seen, settings: Any, folds: Any) -> bool:
+    done = trials(seen.evidence)
+    return all((s, sorted(a), sorted(b)) in done for s in settings for a, b in folds)
+
+
+@nested_errors.mistake(
+    "You try the settings on the outer folds, so the outer test items are choosing and judging at "
+    "once. Choose afresh in each outer round, on inner folds of its training items alone.",
+    when=lambda seen, settings, X, y, make_folds: _tries_settings_on(
+        seen, settings, make_folds(len(y))
+    ),
 )
 def tunes_once(make: Function, settings: Any, X: Array, y: Array, make_folds: Function) -> Any:
     folds = make_folds(len(y))
     best = settings[_errors(make, settings, X, y, folds).argmin()]
     return evalkit.cross_validate(make(best), X, y, folds, evalkit.mse).scores
-
-
-@known_by_result(
-    nested_errors,
-    "You keep whichever setting does best on the outer test items, so they are choosing and "
-    "judging at once. The choice must come from inner folds of the training items.",
-)
-def tunes_on_the_test(make: Function, settings: Any, X: Array, y: Array, make_folds: Any) -> Any:
-    return [_errors(make, settings, X, y, [split]).min() for split in make_folds(len(y))]
 
 
 @known_by_result(
@@ -509,10 +541,12 @@ def reports_the_inner_scores(*args: Any) -> Array:
     return _nested(*args).inner_scores
 
 
-@known_by_result(
-    nested_errors,
+@nested_errors.mistake(
     "Inner positions count from 0 within X[train], but you apply them to the whole of X. That "
     "picks the wrong rows, outer test items among them. Cut out X[train] and y[train] first.",
+    when=lambda seen, settings, X, y, make_folds: _tries_settings_on(
+        seen, settings, make_folds(len(make_folds(len(y))[0][0]))
+    ),
 )
 def indexes_the_whole(make: Function, settings: Any, X: Array, y: Array, make_folds: Any) -> Any:
     scores = []

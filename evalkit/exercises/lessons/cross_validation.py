@@ -20,9 +20,8 @@ from evalkit.exercises import (
     require,
     same,
 )
-from evalkit.exercises.plain import to_plain
 from evalkit.exercises.spec import Flaw, Function
-from evalkit.exercises.spies import Spy
+from evalkit.exercises.spies import known_by_result, trials, watch
 from evalkit.exercises.verdict import show
 
 Array = np.ndarray
@@ -165,36 +164,6 @@ def trains_on_everything(n: int, k: int) -> Splits:
 @kfold.mistake(_SWAPPED, when=_kfold_shows("swapped"))
 def pairs_reversed(n: int, k: int) -> Splits:
     return [(test, train) for train, test in evalkit.kfold(n, k)]
-
-
-def watch(function: Function, *args: Any) -> tuple[Any, list[Any]]:
-    """Call a procedure with a `make_model` whose learners record what they are shown."""
-    log: list[Any] = []
-    return function(partial(Spy, log), *args), log
-
-
-def trials(log: list[Any]) -> list[tuple[Any, list[int], list[int]]]:
-    """(setting, items last fitted on, items predicted) for every call of `predict` in a log."""
-    fitted, found = {}, []
-    for learner, action, setting, items in log:
-        if action == "fit":
-            fitted[learner] = items
-        else:
-            found.append((setting, fitted.get(learner, []), items))
-    return found
-
-
-def known_by_result(exercise: Exercise, explanation: str) -> Callable[[Function], Function]:
-    """Register a wrong procedure that is known by its result, whatever order its calls came in."""
-
-    def register(wrong: Function) -> Function:
-        def gives_the_same(seen: Seen, *args: Any) -> bool:
-            result, _ = (exercise.observe or watch)(wrong, *args)
-            return same(seen.result, exercise.returns.read(to_plain(result)))
-
-        return exercise.mistake(explanation, when=gives_the_same)(wrong)
-
-    return register
 
 
 def _follows_the_folds(seen: Seen, X: Array, y: Array, folds: Splits, *_: Any) -> None:

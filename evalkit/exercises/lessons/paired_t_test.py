@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from numpy.random import Generator
 
 import evalkit
 from evalkit.exercises import Case, Exercise, Label, Number, Seen, Tuple, Vector, require, same
-from evalkit.exercises.spies import Spy
+from evalkit.exercises.spec import Flaw
+from evalkit.exercises.spies import Spy, trials
 
 Array = np.ndarray
 _LISTS = "the arguments are lists"
@@ -44,8 +46,7 @@ def _unpaired(a: Any, b: Any) -> tuple[float, float]:
 
 def _wobble(k: int) -> Array:
     """k numbers with mean 0 and standard deviation 1, over k − 1."""
-    steps = np.linspace(-1, 1, k)
-    return steps / steps.std(ddof=1)
+    return (np.arange(k) - (k - 1) / 2) / math.sqrt(k * (k + 1) / 12)
 
 
 def _data(rng: Generator, n: int, k: int) -> Case:
@@ -60,49 +61,43 @@ def _with_spies(function: Any, X: Array, y: Array, k: int) -> tuple[Any, Any]:
 
 def _folds(seen: Seen, learner: str) -> list[Any]:
     """The distinct (training items, test items) on which one learner was scored."""
-    fitted, folds = {}, set()
-    for number, action, setting, items in seen.evidence:
-        if action == "fit":
-            fitted[number] = tuple(items)
-        elif setting == _SETTINGS[learner]:
-            folds.add((fitted[number], tuple(items)))
+    setting = _SETTINGS[learner]
+    folds = {(tuple(a), tuple(b)) for used, a, b in trials(seen.evidence) if used == setting}
     return [(list(train), list(test)) for train, test in sorted(folds)]
 
 
-def _true_scores(seen: Seen, X: Array, y: Array, learner: str) -> Array:
-    return np.array(
-        [
-            evalkit.rmse(y[test], y[train].mean() + _SETTINGS[learner] * X[test, -1])
-            for train, test in _folds(seen, learner)
-        ]
-    )
+def _true_scores(folds: Any, X: Array, y: Array, learner: str) -> list[float]:
+    """A spy's RMSE on each fold."""
+    errors = y - _SETTINGS[learner] * X[:, -1]
+    return [math.hypot(*errors[b] - y[a].sum() / len(a)) / math.sqrt(len(b)) for a, b in folds]
 
 
-def _right_scores(seen: Seen, X: Array, y: Array, learners: str = "AB") -> bool:
-    """Are the two results, in whatever order, the fold scores of these learners?"""
+def _right_scores(seen: Seen, X: Array, y: Array, learners: str = "AB", power: int = 1) -> bool:
+    """Are the two results, in whatever order, this power of the RMSEs of these learners?"""
     return all(
-        same(np.sort(scores), np.sort(_true_scores(seen, X, y, learner)))
+        same(
+            sorted(scores.tolist()),
+            sorted(score**power for score in _true_scores(_folds(seen, learner), X, y, learner)),
+        )
         for scores, learner in zip(seen.result, learners, strict=True)
     )
 
 
 def _paired(seen: Seen, X: Array, y: Array, k: int) -> None:
-    items = list(range(len(y)))
-    for learner in "AB":
-        folds = _folds(seen, learner)
+    items, used = list(range(len(y))), {learner: _folds(seen, learner) for learner in "AB"}
+    for learner, folds in used.items():
         require(len(folds) == k, f"{learner} was scored on {len(folds)} folds, not on {k}.")
         require(
             sorted(i for _, test in folds for i in test) == items
             and all(sorted(train + test) == items for train, test in folds),
             f"{learner} must be tested once on each item, by a model fitted to the other folds.",
         )
-    require(_folds(seen, "A") == _folds(seen, "B"), "A and B were scored on different folds.")
-    require(_right_scores(seen, X, y), "These are not A's RMSEs followed by B's.")
-    (a, b), (true_a, true_b) = seen.result, (_true_scores(seen, X, y, who) for who in "AB")
-    require(
-        same(b[np.argsort(a)], true_b[np.argsort(true_a)]),
-        "Scores at the same position come from different folds.",
-    )
+    require(used["A"] == used["B"], "A and B were scored on different folds.")
+    given = sorted(zip(*(scores.tolist() for scores in seen.result), strict=False))
+    true = sorted(zip(*(_true_scores(used[who], X, y, who) for who in "AB"), strict=True))
+    if len(seen.result[0]) != len(seen.result[1]) or not same(given, true):
+        require(_right_scores(seen, X, y), "These are not A's RMSEs followed by B's.")
+        raise Flaw("Scores at the same position come from different folds.")
 
 
 def _scores(learner: Any, X: Array, y: Array, k: int, seed: int = 0) -> Array:
@@ -115,8 +110,8 @@ paired_fold_scores = Exercise(
     returns=Tuple(scores_a=Vector(), scores_b=Vector()),
     observe=_with_spies,
     properties=_paired,
-    cases=lambda: [_data(np.random.default_rng(k), n, k) for n, k in ((20, 5), (31, 8))],
-    hidden=lambda rng: [_data(rng, int(rng.integers(20, 40)), k) for k in (3, 7)],
+    cases=lambda: [_data(np.random.default_rng(5), 16, 5)],
+    hidden=lambda rng: [_data(rng, int(rng.integers(9, 16)), 4)],
     hints=(
         "Ask what scores_a[0] and scores_b[0] must have in common, then follow each one back.",
         "One fault comes before the scores are computed, and one after.",
@@ -158,8 +153,16 @@ def learners_swapped(learner_a: Any, learner_b: Any, X: Array, y: Array, k: int)
     return _scores(learner_b, X, y, k), _scores(learner_a, X, y, k)
 
 
+@paired_fold_scores.mistake(
+    "These are MSEs. The task asks for their roots: evalkit.rmse.",
+    when=lambda seen, X, y, k: _right_scores(seen, X, y, power=2),
+)
+def scores_by_mse(learner_a: Any, learner_b: Any, X: Array, y: Array, k: int) -> Any:
+    return _scores(learner_a, X, y, k) ** 2, _scores(learner_b, X, y, k) ** 2
+
+
 def _score_pairs(rng: Generator) -> Iterator[tuple[Array, Array]]:
-    for k, gap in ((2, 0.02), (5, -0.02), (10, 0.01), (30, -0.005)):
+    for k, gap in ((2, 0.02), (30, -0.005)):
         b = rng.uniform(0.6, 0.9, k)
         yield b + rng.normal(gap, 0.02, k), b
 
@@ -172,10 +175,7 @@ paired_t = Exercise(
     returns=Tuple(t=Number(), p=Number()),
     reference=lambda a, b: tuple(evalkit.paired_t_test(a, b)),
     cases=[Case(*_AHEAD), Case(*_BEHIND), Case([3, 5, 7], [2, 3, 4], about=_LISTS)],
-    hidden=lambda rng: [
-        *(Case(a, b) for a, b in _score_pairs(rng)),
-        Case(rng.normal(size=6).tolist(), rng.normal(size=6).tolist(), about=_LISTS),
-    ],
+    hidden=lambda rng: [Case(a, b) for a, b in _score_pairs(rng)],
     forbidden=_T_TESTS,
     hints=(
         "Subtract first. After that, the test needs only the k differences.",
@@ -258,7 +258,7 @@ only_pairing_sees_it = Exercise(
     properties=_needs_pairing,
     cases=[Case(k=5, gap=1.0), Case(k=3, gap=0.02), Case(k=50, gap=30.0)],
     hidden=lambda rng: [
-        Case(k=k, gap=rng.uniform(0.5, 1.5) * size) for k, size in ((4, 20), (10, 0.02), (40, 1))
+        Case(k=k, gap=rng.uniform(0.5, 1.5) * size) for k, size in ((4, 20), (40, 0.02))
     ],
     hints=(
         "Both tests divide the same gap by a spread. Which spread does each of them use?",
@@ -348,6 +348,13 @@ def interval_spread_over_k(a: Array, b: Array, confidence: float) -> Any:
     return _around(a, b, _quantile((1 + confidence) / 2, len(a) - 1) * _standard_error(a, b, 0))
 
 
+@difference_interval.mistake(
+    "Your ends are the wrong way round. The quantile of the lower tail is negative: t* is its size."
+)
+def ends_reversed(a: Array, b: Array, confidence: float) -> Any:
+    return _around(a, b, _quantile((1 - confidence) / 2, len(a) - 1) * _standard_error(a, b))
+
+
 def _has_that_p(a: Array, b: Array, gap: float, p: float) -> None:
     _require_scores(a, len(b), "The result")
     found = _paired_p(a, b, gap)
@@ -369,11 +376,10 @@ any_gap_any_p = Exercise(
     cases=[
         Case(np.array([4.0, 5.0, 6.0, 5.0]), gap=0.001, p=0.001),
         Case(np.array([70.0, 80.0, 75.0]), gap=10.0, p=0.4),
-        Case(np.linspace(3, 6, 10), gap=0.5, p=0.02),
     ],
     hidden=lambda rng: [
         Case(rng.uniform(3, 6, k), gap=rng.uniform(0.01, 2), p=rng.uniform(1, 8) * size)
-        for k, size in ((3, 0.01), (7, 0.1), (20, 0.0001))
+        for k, size in ((5, 0.05), (20, 0.0001))
     ],
     hints=(
         "Work backwards: p fixes t, and t together with the gap fixes s.",
@@ -425,23 +431,23 @@ def _decide(low: float, high: float, margin: float) -> str:
 def _with_interval(low: float, high: float, margin: float, k: int = 5) -> Case:
     """Scores whose 95% interval runs from `low` margins to `high` margins."""
     spread = (high - low) / 2 * math.sqrt(k) / _quantile(0.975, k - 1)
-    b = np.linspace(80, 70, k)
+    b = 80.0 - 2 * np.arange(k)
     a = b + margin * ((low + high) / 2 + spread * _wobble(k))
     return Case(a.round(3), b.round(3), margin=margin)
 
 
-# Every way in which an interval can lie. Ends near a margin expose a wrong confidence level.
-_INTERVALS = [(1.1, 4), (-0.9, 0.8), (-3, 4), (0.2, 0.8), (0.9, 4), (-0.5, 1.1)]
-_INTERVALS += [(-high, -low) for low, high in _INTERVALS]
+# Ends near a margin expose a wrong confidence level.
+_VISIBLE = [(1.1, 4), (-4, -1.1), (0.2, 0.9), (0.9, 4), (-4, -0.9), (0.1, 1.1), (-1.1, 0.5)]
+_HIDDEN = [(-3, 4), (-0.9, 0.8), (-0.8, -0.2), (1.1, 2)]
 
 practical_verdict = Exercise(
     "practical_verdict",
     returns=Label(),
     reference=lambda a, b, margin: _decide(*evalkit.paired_t_test(a, b).interval, margin),
-    cases=lambda: [_with_interval(low, high, 2.0) for low, high in _INTERVALS],
+    cases=cache(lambda: [_with_interval(low, high, 2.0) for low, high in _VISIBLE]),
     hidden=lambda rng: [
         _with_interval(low, high, rng.uniform(0.2, 3), int(rng.integers(4, 11)))
-        for low, high in rng.permutation(_INTERVALS)
+        for low, high in rng.permutation(_HIDDEN)
     ],
     hints=(
         "Draw a line with −margin and +margin on it. They cut it into three zones.",
@@ -475,6 +481,25 @@ def significant_means_large(a: Array, b: Array, margin: float) -> str:
 )
 def goes_by_the_mean(a: Array, b: Array, margin: float) -> str:
     return _decide(_gap(a, b), _gap(a, b), margin)
+
+
+@practical_verdict.mistake(
+    "You call the difference negligible when its mean is small. Both ends of the interval must "
+    "lie inside the margins, or a difference that matters is still possible."
+)
+def small_mean_is_negligible(a: Array, b: Array, margin: float) -> str:
+    if abs(_gap(a, b)) < margin:
+        return "negligible"
+    return _decide(*evalkit.paired_t_test(a, b).interval, margin)
+
+
+@practical_verdict.mistake(
+    "B wins too easily. B is better by more than the margin only if the whole interval lies "
+    "below minus the margin."
+)
+def margin_without_its_sign(a: Array, b: Array, margin: float) -> str:
+    low, high = evalkit.paired_t_test(a, b).interval
+    return "B" if high < margin else _decide(low, high, margin)
 
 
 @practical_verdict.mistake(

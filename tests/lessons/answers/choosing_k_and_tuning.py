@@ -7,14 +7,13 @@ import numpy as np
 import evalkit
 from evalkit.experiments import choosing_k_and_tuning as lab
 
-_GAP = "pick_genes: gap = np.abs({})"
-_CRUDER = "a cruder ranking, which also meets the target on these studies"
+_MEANS = "pick_genes: ill, healthy = (X[y {} label].{}(axis=0) for label in (1, 0))"
 _CONTESTS = "as good a number of contests"
 #: Mutants of the master's answers that are right answers too, with the reason.
 EQUIVALENT = {
-    _GAP.format("X[y == 0].mean(axis=0) - X[y == 1].mean(axis=0)"): "the sign is dropped",
-    _GAP.format("X[y == 1].sum(axis=0) - X[y == 0].mean(axis=0)"): _CRUDER,
-    _GAP.format("X[y == 1].mean(axis=0) - X[y == 0].sum(axis=0)"): _CRUDER,
+    _MEANS.format("!=", "mean"): "the sign of the gap is dropped",
+    _MEANS.format("==", "sum"): "the groups are equally large, so the ranking is the same",
+    "pick_genes: gap = np.abs(healthy - ill)": "the sign of the gap is dropped",
     "best_by_luck: right = rng.binomial(n, 0.5, size=(2001, m))": _CONTESTS,
     "best_by_luck: right = rng.binomial(n, 0.5, size=(1999, m))": _CONTESTS,
     "nested_errors: errors.append(evalkit.mse(y_pred, y[test]))": "the MSE is symmetric",

@@ -101,6 +101,15 @@ def test_small_studies_miss_a_real_difference(seed):
     assert np.abs(max(results, key=lambda result: result.pvalue).interval).max() > 0.2
 
 
+def test_study_twenty_is_confident_and_wrong():
+    rng = np.random.default_rng(0)
+    rows = [rng.choice(len(MPG), size=40, replace=False) for _ in range(20)][-1]
+    result = evalkit.paired_t_test(scores(1, rows=rows), scores(2, rows=rows))
+    assert np.abs(result.interval).max() < 0.2
+    bend = [np.polyfit(X[cars], MPG[cars], 2)[0] for cars in (rows, slice(None))]
+    assert abs(bend[0]) < bend[1] / 4
+
+
 def test_the_numbers_of_the_question():
     result = evalkit.paired_t_test(-1.5 + 3.2 * stats.zscore(np.arange(10), ddof=1), np.zeros(10))
     assert round(result.pvalue, 2) == 0.17
