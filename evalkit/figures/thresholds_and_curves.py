@@ -145,9 +145,14 @@ def roc(y_true: Array, scores: Array, marked: list[float]) -> Picture:
 
 
 @styled
-def both_curves(title: str, rankings: Mapping[str, tuple[Array, Array]]) -> Picture:
-    """The ROC and PR curves of two named pairs of truth and scores."""
+def both_curves(
+    title: str, rankings: Mapping[str, tuple[Array, Array]], band: tuple[float, float] | None = None
+) -> Picture:
+    """The ROC and PR curves of two named pairs of truth and scores, with a band of recalls."""
     figure, (left, right) = canvas(2, height=3.9)
+    if band:
+        for shade in (left.axhspan, right.axvspan):
+            shade(*band, color=GREY, alpha=0.18, linewidth=0)
     areas = []
     for (name, ranking), line in zip(rankings.items(), _LINES, strict=True):
         auc, ap = evalkit.roc_auc(*ranking), evalkit.average_precision(*ranking)
@@ -176,6 +181,7 @@ def crossing(malignant: Array, models: Mapping[str, Array]) -> Picture:
     return both_curves(
         "The curves cross: the model with the smaller areas leads near recall 0.95",
         {name: (malignant, scores) for name, scores in models.items()},
+        band=(0.92, 0.98),
     )
 
 

@@ -60,13 +60,18 @@ def winners_curse(right: np.ndarray, n_choosing: int, deals: int = 400) -> Pictu
 
     `right` says for each candidate (row) and unseen item (column) whether the prediction is right.
     """
-    rng = np.random.default_rng(0)
+    # The items are dealt as in the lesson, so that the last point is the result printed there.
+    items, candidates = np.random.default_rng(0), np.random.default_rng(1)
     tried = [m for m in (1, 2, 5, 10, 20, 50) if m < len(right)] + [len(right)]
     totals = np.zeros((2, len(tried)))
     for _ in range(deals):
-        dealt = right[rng.permutation(len(right))][:, rng.permutation(right.shape[1])]
+        dealt = right[:, items.permutation(right.shape[1])]
         scores = np.array([dealt[:, :n_choosing].mean(axis=1), dealt[:, n_choosing:].mean(axis=1)])
-        totals += scores[:, [scores[0, :m].argmax() for m in tried]]
+        order = candidates.permutation(len(right))
+        for i, m in enumerate(tried):
+            heats = np.sort(order[: len(order) // m * m].reshape(-1, m))
+            winners = heats[np.arange(len(heats)), scores[0, heats].argmax(axis=1)]
+            totals[:, i] += scores[:, winners].mean(axis=1)
     claimed, fresh = totals / deals
     figure, ax = canvas()
     ax.fill_between(tried, fresh, claimed, color=ORANGE, alpha=0.15, linewidth=0)

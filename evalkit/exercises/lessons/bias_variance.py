@@ -28,7 +28,7 @@ def _perfect_and_wild(weights: Array, x: Array, y: Array, x_new: float, y_new: f
 
 
 def _wild_cases(rng: Generator) -> Iterator[Case]:
-    for n in (2, 4, 5):
+    for n in (3, 5):
         x = rng.permutation(8)[: n + 1] - 2.0
         yield Case(x[1:], rng.normal(0, 3, n), float(x[0]), rng.uniform(-500, 500))
 
@@ -98,7 +98,7 @@ def _both_errors(x: Array, y: Array, x_test: Array, y_test: Array, degrees: Any)
 
 
 def _curve_cases(rng: Generator) -> Iterator[Case]:
-    for n, m, degrees in ((8, 12, [0, 1, 2, 3]), (15, 6, [4, 1]), (9, 9, [2])):
+    for n, m, degrees in ((15, 6, [4, 1]), (8, 12, [3])):
         x, x_test = rng.permutation(np.linspace(-2, 2, n)), rng.uniform(-2, 2, m)
         yield Case(x, rng.normal(x**2), x_test, rng.normal(x_test**2), degrees)
 
@@ -147,6 +147,14 @@ def lists_swapped(*args: Any) -> Any:
 @errors_by_degree.mistake("You use 0, 1, 2, … as the degrees. Loop over `degrees` as it is given.")
 def counts_the_degrees(x: Array, y: Array, x_test: Array, y_test: Array, degrees: Any) -> Any:
     return _both_errors(x, y, x_test, y_test, range(len(degrees)))
+
+
+@errors_by_degree.mistake(
+    "You return a pair of errors for each degree. The task asks for two lists: all the training "
+    "errors, and all the test errors."
+)
+def a_pair_for_each_degree(*args: Any) -> Any:
+    return np.transpose(_both_errors(*args))
 
 
 def _estimate_cases(rng: Generator) -> Iterator[Case]:
@@ -334,6 +342,11 @@ def share_removed(w: float, variance: float) -> float:
     return variance / (w**2 + variance)
 
 
+@best_shrinkage.mistake("You have w where w² belongs. The error holds the square of the bias.")
+def w_not_squared(w: float, variance: float) -> float:
+    return w / (w + variance)
+
+
 _PENALTIES = np.logspace(-8, 2, 41)
 
 
@@ -344,8 +357,12 @@ def _dev_errors(
     centre, radius = (x.max() + x.min()) / 2, (x.max() - x.min()) / 2
     powers, dev_powers = (polyvander((v - centre) / radius, degree) for v in (x, x_dev))
     shrink = np.multiply.outer(penalties, np.diag(np.arange(degree + 1) > 0))
-    weights = np.linalg.inv(powers.T @ powers + shrink) @ (powers.T @ y)
+    weights = np.linalg.solve(powers.T @ powers + shrink, powers.T @ y)
     return np.sqrt(np.mean((weights @ dev_powers.T - y_dev) ** 2, axis=1))
+
+
+def _best_penalty(penalties: Array, *data: Any) -> float:
+    return penalties[_dev_errors(penalties, *data).argmin()]
 
 
 def _tames(penalty: float, *data: Any) -> None:
@@ -364,12 +381,13 @@ def _penalty_case(draw: Callable[[], tuple[Array, Array]], degree: int, about: s
         data = x[:20], y[:20], x[20:], y[20:], degree
         errors = _dev_errors(_PENALTIES, *data)
         wide = np.convolve(errors <= 1.04 * errors.min(), np.ones(6)).max() == 6
-        if wide and min(errors[0], errors[-1]) > 1.2 * errors.min():
+        if wide and _dev_errors([1e-9, 1e-8, 100, 1000], *data).min() > 1.2 * errors.min():
             return Case(*data, about=about, shown=f"x_train, y_train, x_dev, y_dev, {degree}")
 
 
 def _cars(rng: Generator, feature: str, degree: int) -> Case:
-    table = evalkit.datasets.cars()[[feature, "mpg"]].to_numpy(dtype=float)
+    cars = evalkit.datasets.cars()
+    table = np.column_stack([cars[feature], cars["mpg"]])
     return _penalty_case(lambda: tuple(rng.permutation(table)[:80].T), degree)
 
 
@@ -385,15 +403,11 @@ tame_polynomial = Exercise(
     "tame_polynomial",
     returns=Number(),
     properties=_tames,
-    cases=lambda: [
-        _cars(default_rng(0), "horsepower", 9),
-        _cars(default_rng(1), "weight", 12),
-        _wave(default_rng(2), 0.005),
-    ],
-    hidden=lambda rng: [_wave(rng, 0.005), _cars(rng, "horsepower", 8), _cars(rng, "weight", 10)],
+    cases=lambda: [_cars(default_rng(2), "horsepower", 9), _wave(default_rng(2), 0.001)],
+    hidden=lambda rng: [_wave(rng, 0.005), _cars(rng, "weight", 10)],
     hints=(
         "The penalty is a hyperparameter. How did lesson 6 choose one?",
-        "The range spans ten powers of ten, so step by multiplying: np.logspace(-8, 2, 21).",
+        "The range spans ten powers of ten, so step by multiplying: np.logspace(-8, 2, 11).",
         "For each penalty, fit to the training set and take the RMSE on the dev set. Return the "
         "penalty, not the error, at np.argmin.",
     ),
@@ -429,12 +443,18 @@ def returns_the_error(*data: Any) -> float:
 
 
 @tame_polynomial.mistake(
-    "A far smaller penalty does better. Does your search reach it? Equal steps from 0 to 100 jump "
+    "A smaller penalty does better. Does your search reach it? Equal steps from 0 to 100 jump "
     "over all the small values, so step by a constant factor, from 1e-8 upwards.",
-    when=lambda penalty, *data: (
-        10 * _PENALTIES[_dev_errors(_PENALTIES, *data).argmin()] < penalty < 100
-    ),
+    when=lambda penalty, *data: _best_penalty(_PENALTIES, *data) < penalty < 100,
 )
 def no_small_penalties(*data: Any) -> float:
-    large = _PENALTIES[_PENALTIES > 0.009]
-    return large[_dev_errors(large, *data).argmin()]
+    return _best_penalty(_PENALTIES[_PENALTIES > 0.009], *data)
+
+
+@tame_polynomial.mistake(
+    "A larger penalty does better. The best one depends on the data, so search the whole range, "
+    "up to 100.",
+    when=lambda penalty, *data: 1.01e-8 < penalty < _best_penalty(_PENALTIES, *data),
+)
+def no_large_penalties(*data: Any) -> float:
+    return _best_penalty(_PENALTIES[_PENALTIES < 0.002], *data)

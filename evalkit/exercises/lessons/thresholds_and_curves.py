@@ -15,6 +15,8 @@ Array = np.ndarray
 Models = dict[str, Array]
 _TIES = "some scores are tied"
 _NOTHING = "nothing is flagged"
+_NARROW = "only a narrow range of thresholds works"
+_OFF_GRID = "an evenly spaced grid of thresholds would step over the right one"
 _CURVES = (
     "evalkit.pr_curve",
     "evalkit.roc_curve",
@@ -23,6 +25,7 @@ _CURVES = (
 )
 _Y = np.array([0, 1, 1, 0, 1, 0])
 _SCORES = np.array([0.8, 0.9, 0.6, 0.2, 0.7, 0.4])
+_UNEVEN = np.array([2.8, 90000, 2.6, -3.0, 2.7, 2.59])
 
 
 def _scored(rng: Generator, n: int) -> tuple[Array, Array]:
@@ -115,9 +118,10 @@ def _visible_targets() -> Iterator[Case]:
     yield Case(_Y, _SCORES, 0.7, 0.6)
     yield Case(_Y, _SCORES, 0.9, 0.3)
     yield Case(_Y, _SCORES, 0.75, 1.0, about="the targets can be met exactly, but not exceeded")
+    yield Case(_Y, _UNEVEN, 0.7, 0.9, about=_OFF_GRID)
     cars = datasets.cars()
     japanese, mpg = (cars["origin"] == "Japan").to_numpy(dtype=int), cars["mpg"].to_numpy()
-    yield Case(japanese, mpg, 0.585, 0.1, shown="japanese, mpg, 0.585, 0.1")
+    yield Case(japanese, mpg, 0.585, 0.1, about=_NARROW, shown="japanese, mpg, 0.585, 0.1")
 
 
 def _hidden_targets(rng: Generator) -> Iterator[Case]:
@@ -255,10 +259,19 @@ def first_step_missing(y_true: Array, scores: Array) -> float:
 
 
 @average_precision.mistake(
-    "You start from the lowest score. NumPy sorts upwards, so reverse the order with [::-1]."
+    "You start from the lowest score. NumPy sorts upwards, so reverse the order with [::-1].",
+    when=lambda area, y_true, scores: (
+        same(area, _summed_upwards(y_true, scores))
+        or same(area, evalkit.average_precision(y_true, -scores))
+    ),
 )
 def lowest_first(y_true: Array, scores: Array) -> float:
-    return evalkit.average_precision(y_true, -scores)
+    return _summed_upwards(y_true, scores)
+
+
+def _summed_upwards(y_true: Array, scores: Array) -> float:
+    precision, recall, _ = evalkit.pr_curve(y_true, scores)
+    return float(np.diff(recall[::-1], prepend=0) @ precision[::-1])
 
 
 @average_precision.mistake(
@@ -279,7 +292,10 @@ roc_auc = Exercise(
     "roc_auc",
     returns=Number(),
     reference=evalkit.roc_auc,
-    cases=_RANKINGS,
+    cases=[
+        *_RANKINGS,
+        Case(np.array([0, 1, 1, 0, 0]), np.array([0.9, 0.9, 0.4, 0.6, 0.1]), about=_TIES),
+    ],
     hidden=_rankings,
     forbidden=("evalkit.roc_auc", "sklearn.roc_auc_score", "scipy.mannwhitneyu", *_CURVES),
     hints=(
@@ -326,6 +342,25 @@ def labels_for_scores(y_true: Array, scores: Array) -> float:
 )
 def divided_by_items(y_true: Array, scores: Array) -> float:
     return evalkit.roc_auc(y_true, scores) * _pairs(y_true, scores).size / len(y_true)
+
+
+@roc_auc.mistake(
+    "Your curve starts at the highest score, and lacks the piece from (0, 0) to there. That piece "
+    "has an area when the classes tie at the top. Start with a threshold of np.inf."
+)
+def origin_missing(y_true: Array, scores: Array) -> float:
+    fpr, tpr, _ = evalkit.roc_curve(y_true, scores)
+    return float(np.trapezoid(tpr[1:], fpr[1:]))
+
+
+@roc_auc.mistake(
+    "Your result lies between counting every tie as a loss and as a win. If you step through the "
+    "sorted items one at a time, their order decides the ties. Move tied items together.",
+    when=lambda area, *ranking: ties_lose(*ranking) - 1e-9 < area < ties_win(*ranking) + 1e-9,
+)
+def ties_broken_by_position(y_true: Array, scores: Array) -> float:
+    ranked = y_true[np.argsort(-scores, kind="stable")]
+    return evalkit.roc_auc(ranked, -np.arange(len(ranked)))
 
 
 def _areas_disagree(scores: Array, y_true: Array) -> None:
@@ -433,6 +468,7 @@ cheapest_choice = Exercise(
         Case(_TRUTH, _MODELS, 10, 1),
         Case(_TRUTH, _MODELS, 2, 3),
         Case(1 - _Y, {"A": _SCORES}, 10, 1, about="it is cheapest to flag nothing"),
+        Case(_Y, {"A": _UNEVEN}, 1, 3, about=_OFF_GRID),
     ],
     hidden=_cost_cases,
     forbidden=_CURVES,

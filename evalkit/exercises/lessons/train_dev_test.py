@@ -114,6 +114,14 @@ def last_of_the_nearest(X: Array, y: Array, X_new: Array) -> Any:
     return y[::-1][_squares(X[::-1], X_new).argmin(axis=1)]
 
 
+@nearest_neighbour.mistake(
+    "In a tie you take the label that is first in the alphabet, as min does with (distance, label) "
+    "pairs. Compare the distances alone."
+)
+def tie_by_label(X: Array, y: Array, X_new: Array) -> Any:
+    return [min(zip(row, y, strict=True))[1] for row in _squares(X, X_new)]
+
+
 def _with_leaderboard(function: Any, secret: Array) -> tuple[Any, int]:
     calls = 0
 
@@ -231,6 +239,12 @@ def _three_parts(seen: Seen, n: int, n_dev: int, n_test: int, seed: int) -> None
     sizes, wanted = tuple(map(len, seen.result)), (n - n_dev - n_test, n_dev, n_test)
     require(sizes == wanted, f"The parts have sizes {sizes}; they must have {wanted}.")
     _require_seeded(seen)
+    tests = [np.isin(np.arange(n), parts[2]) for parts in Many(Many(Indices())).read(seen.evidence)]
+    require(
+        any(np.sum(held != np.roll(held, 1)) > 2 for held in tests),
+        "Under five seeds, the test set is always a run of neighbouring positions. In a sorted "
+        "file, those items are alike.",
+    )
 
 
 def _cut(order: Array, n_dev: int, n_test: int) -> tuple[Array, Array, Array]:
@@ -339,7 +353,7 @@ def _protocol(
 ) -> None:
     fitted: dict[int, list[int]] = {}
     tested: list[int] = []
-    judged, testers = set(), []
+    judged, tested_with, testers = set(), set(), []
     for model, action, setting, items in seen.evidence:
         if action == "fit":
             require(set(test).isdisjoint(items), "A model was fitted on test items.")
@@ -347,6 +361,7 @@ def _protocol(
             continue
         if hits := set(test).intersection(items):
             tested += hits
+            tested_with.add(setting)
             testers.append(fitted[model])
         if fitted[model] == sorted(train) and not set(dev).isdisjoint(items):
             judged.add(setting)
@@ -360,6 +375,14 @@ def _protocol(
         all(items == sorted([*train, *dev]) for items in testers),
         "The model that was tested was not fitted on the training and dev sets together.",
     )
+    chosen = seen.result[0]
+    require(chosen in settings, "Return the setting itself first, not its position or its score.")
+    require(tested_with == {chosen}, "You tested one setting, but return another.")
+
+
+def _dev_scores(settings: list[float], X: Array, y: Array, train: Array, dev: Array) -> list[float]:
+    models = [_Threshold([], setting).fit(X[train], y[train]) for setting in settings]
+    return [model.score(X[dev], y[dev]) for model in models]
 
 
 def _tuning_case(rng: Generator, settings: list[float], about: str = "") -> Case:
@@ -368,8 +391,7 @@ def _tuning_case(rng: Generator, settings: list[float], about: str = "") -> Case
         X = np.column_stack([np.arange(60), rng.normal(size=60)])
         y = (X[:, 1] + rng.normal(size=60) > 0).astype(int)
         train, dev, test = _cut(rng.permutation(60), 17, 19)
-        models = [_Threshold([], setting).fit(X[train], y[train]) for setting in settings]
-        scores = [model.score(X[dev], y[dev]) for model in models]
+        scores = _dev_scores(settings, X, y, train, dev)
         if about or (scores.count(max(scores)) == 1 and max(scores) not in (scores[0], scores[-1])):
             shown = f"make_model, {settings}, X, y, train, dev, test"
             return Case(settings, X, y, train, dev, test, about=about, shown=shown)
@@ -443,7 +465,22 @@ def refit_on_everything(*args: Any) -> Any:
     return _tune(*args, refit_on=(0, 1, 2))
 
 
-@tune_then_test.mistake("In a tie you take the last setting. The task asks for the first.")
+@tune_then_test.mistake(
+    "Adding two arrays adds their numbers. To join train and dev, use np.concatenate([train, dev])."
+)
+def positions_added(*args: Any) -> Any:
+    *_, train, dev, _test = args
+    return train + dev
+
+
+def _later_of_a_tie(seen: Seen, settings: list[float], *data: Array) -> bool:
+    scores, chosen = _dev_scores(settings, *data[:4]), settings.index(seen.result[0])
+    return scores[chosen] == max(scores) and chosen > scores.index(max(scores))
+
+
+@tune_then_test.mistake(
+    "In a tie you take a later setting. The task asks for the first.", when=_later_of_a_tie
+)
 def last_of_the_best(*args: Any) -> Any:
     return _tune(*args, pick=lambda scores: -1 - np.argmax(scores[::-1]))
 
@@ -546,6 +583,18 @@ def texts_unseeded(texts: list[str], n_held: int, seed: int) -> Any:
     return _hold_texts(_lower(texts), default_rng().permutation(np.unique(_lower(texts)))[:n_held])
 
 
+@split_without_twins.mistake(
+    "Too few texts are held out. If you use rng.choice, it can draw one text twice unless you pass "
+    "replace=False.",
+    when=lambda seen, texts, n_held, seed: (
+        _twin_symptom("distinct texts")(seen, texts, n_held, seed)
+        and 0 < len({texts[i].lower() for i in seen.result[1]}) < n_held
+    ),
+)
+def drawn_with_replacement(texts: list[str], n_held: int, seed: int) -> Any:
+    return _hold_texts(_lower(texts), default_rng(seed).choice(np.unique(_lower(texts)), n_held))
+
+
 def _scale(X: Array, by: Array, ddof: int = 0) -> Array:
     spread = by.std(axis=0, ddof=ddof)
     return (X - by.mean(axis=0)) / np.where(spread == 0, 1, spread)
@@ -610,3 +659,11 @@ def sample_spread(train: Array, test: Array) -> Any:
 @standardise_parts.mistake("A constant column makes you divide by zero. Divide it by 1 instead.")
 def zero_spread(train: Array, test: Array) -> Any:
     return [(part - train.mean(axis=0)) / train.std(axis=0) for part in (train, test)]
+
+
+@standardise_parts.mistake(
+    "Your test table comes back unchanged. Did you standardise X_train first, and then take its "
+    "new mean and spread, 0 and 1? Store the original ones before you change anything."
+)
+def statistics_overwritten(train: Array, test: Array) -> Any:
+    return _scale(train, train), test

@@ -18,15 +18,16 @@ EQUIVALENT = {
     "tame_polynomial: return "
     "float(penalties[np.argmin([evalkit.rmse(fit(x_dev), y_dev) for fit in fits])])": _SIGN,
 } | {
+    # Every case has good penalties over a factor of 10^1.25, and poor ones at the ends of these.
     f"tame_polynomial: penalties = np.logspace{grid}": "another grid that meets the target"
     for grid in [
-        (2, -8, 21),
-        (-8, 3, 21),
-        (-8, 1, 21),
-        (-8, 2, 22),
-        (-8, 2, 20),
-        (-9, 2, 21),
-        (-7, 2, 21),
+        (2, -8, 11),
+        (-8, 3, 11),
+        (-8, 1, 11),
+        (-8, 2, 12),
+        (-8, 2, 10),
+        (-9, 2, 11),
+        (-7, 2, 11),
     ]
 }
 
@@ -92,8 +93,8 @@ def _best_of(penalties, x_train, y_train, x_dev, y_dev, degree):
     return min(penalties, key=error)
 
 
-def tame_polynomial__powers_of_ten(*data):
-    return _best_of([10**power for power in range(-8, 3)], *data)
+def tame_polynomial__between_the_powers(*data):
+    return _best_of([3 * 10**power for power in range(-8, 2)], *data)
 
 
 def tame_polynomial__tripling(*data):
