@@ -39,7 +39,7 @@ def _times_calls(seen: Seen, seconds: list[float]) -> None:
     require(read, "It never called `clock`.")
     require(
         calls == len(seconds),
-        f"It called the function {calls} times, not 1 + {len(seconds) - 1}.",
+        f"The number of calls was {calls}, not 1 + {len(seconds) - 1}.",
     )
 
 
@@ -93,6 +93,12 @@ def never_restarts(function: Any, repeats: int, clock: Any) -> Any:
 )
 def own_clock(function: Any, repeats: int, clock: Any) -> Any:
     return _after_warm_up(function, repeats, time.perf_counter)
+
+
+@time_calls.mistake("With an even number of times, the median is halfway between the middle two.")
+def upper_middle(function: Any, repeats: int, clock: Any) -> Any:
+    times = sorted(_each_call(function, repeats + 1, clock)[1:])
+    return times[0], times[repeats // 2]
 
 
 def _power_law(sizes: Any, costs: Any) -> Any:
@@ -155,6 +161,12 @@ def intercept_as_factor(sizes: Array, costs: Array, n: int) -> Any:
 def from_the_last_point(sizes: Array, costs: Array, n: int) -> Any:
     slope, _ = _power_law(sizes, costs)
     return slope, costs[-1] * (n / sizes[-1]) ** slope
+
+
+@forecast_cost.mistake("You mix two bases. np.exp undoes np.log, and 10**x undoes np.log10.")
+def mixed_bases(sizes: Array, costs: Array, n: int) -> Any:
+    slope, intercept = _power_law(sizes, costs)
+    return slope, np.exp(intercept / np.log(10)) * n**slope
 
 
 class _Sensor:
@@ -310,7 +322,12 @@ rig_units = Exercise(
     "rig_units",
     returns=Vector(),
     properties=_rigged,
-    cases=lambda: [_cars_case([1, 2, 0]), _cars_case([2, 0, 3, 1]), _cars_case([0, 1, 2, 3])],
+    cases=lambda: [
+        _cars_case([1, 2, 0]),
+        _cars_case([2, 0, 3, 1]),
+        _cars_case([0, 1, 2, 3]),
+        _cars_case([0, 2, 1], units=[453.6, 1, 1]),  # Mass in grams: its weight is tiny.
+    ],
     hidden=lambda rng: [
         _cars_case(rng.permutation(n).tolist(), rng.permutation(392)[:60], rng.uniform(0.1, 9, n))
         for n in (2, 3, 4)
@@ -488,6 +505,16 @@ def sign_reversed(model: Any, X: Array, y: Array, repeats: int, seed: int) -> Ar
 )
 def intact_not_subtracted(model: Any, X: Array, y: Array, repeats: int, seed: int) -> Array:
     return _shuffled_errors(model, X, y, range(seed, seed + repeats))
+
+
+@shuffle_importance.mistake(
+    "Your shuffles do not follow `seed`. Take them all from one np.random.default_rng(seed).",
+    when=lambda seen, _, X, *rest: (
+        _shuffles(seen, X) and (not seen.evidence[2][0] or seen.evidence[2][1])
+    ),
+)
+def seed_ignored(model: Any, X: Array, y: Array, repeats: int, seed: int) -> Array:
+    return _rise(model, X, y, range(repeats))
 
 
 def _unbeaten(costs: Array) -> Array:

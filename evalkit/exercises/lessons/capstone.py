@@ -127,6 +127,17 @@ def one_shuffle(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) -> A
     return [evaluate(X, np.random.default_rng(seed).permutation(y)) for _ in range(repeats)]
 
 
+@scrambled_scores.mistake(
+    "Your shuffles do not follow `seed`. Take them all from one np.random.default_rng(seed).",
+    when=lambda seen, X, y, *_: (
+        _orders(seen) - {tuple(y)} and (not seen.evidence[2] or seen.evidence[3])
+    ),
+)
+def seed_ignored(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) -> Any:
+    rng = np.random.default_rng(0)
+    return [evaluate(X, rng.permutation(y)) for _ in range(repeats)]
+
+
 def _skewed_case(labels: Any, k: int, seed: int = 0) -> Case:
     y = np.array(list(labels))
     folds = evalkit.stratified_kfold(y, k, seed=seed)
@@ -233,6 +244,15 @@ accuracy_on_surest = Exercise(
         Case(_labels("abcab"), _labels("bbcca"), np.array([0.1, 0.9, 0.7, 0.3, 0.8]), m=3),
         Case(_labels("aabbcc"), _labels("babacc"), np.array([0.2, 0.4, 0.9, 0.1, 0.6, 0.5]), m=4),
         Case(_labels("aaaa"), _labels("aabb"), np.array([0.5, 0.9, 0.5, 0.5]), m=2, about=_TIED),
+        # Some builds of NumPy sort a short array stably even when they are not asked to.
+        Case(
+            _labels("a" * 40),
+            _labels("ab" * 10 + "b" * 20),
+            np.tile([0.9, 0.5], 20),
+            m=10,
+            about=_TIED,
+            shown="y_true, y_pred, confidence: 0.9 and 0.5 in turn for 40 items, m=10",
+        ),
     ],
     hidden=_surest_cases,
     hints=(
@@ -257,8 +277,11 @@ def divides_by_all(y_true: Array, y_pred: Array, confidence: Array, m: int) -> f
 
 
 @accuracy_on_surest.mistake(
-    "Among equally sure answers you keep the later ones, since reversing a sort reverses its "
-    "ties. Sort -confidence instead."
+    "Among equally sure answers you do not keep just the earlier ones. Reversing a sort reverses "
+    "its ties, and np.argsort may reorder them. Sort -confidence, with kind='stable'.",
+    when=lambda result, y_true, y_pred, confidence, m: (
+        np.sum(confidence >= np.sort(confidence)[-m]) > m
+    ),
 )
 def ties_reversed(y_true: Array, y_pred: Array, confidence: Array, m: int) -> float:
     return _on_surest(y_true[::-1], y_pred[::-1], confidence[::-1], m)
@@ -483,6 +506,8 @@ honest_verdict = Exercise(
         _gaps(-6, -3, -5, -4, -7, margin=2),
         _gaps(5, -4, 3, -1, 2, margin=2),
         _gaps(1, 0, -1, 0, 1, margin=3),
+        _gaps(3, 4, 2, 5, 3, margin=3),
+        _gaps(12, -6, 9, -2, 5, margin=2),
         _gaps(1, 2, 1, 2, 2, margin=4, about="the difference is significant, but small"),
     ],
     hidden=_verdict_cases,
@@ -523,3 +548,22 @@ def undecided_means_equal(a: Array, b: Array, n_train: int, n_test: int, margin:
 def significance_first(a: Array, b: Array, n_train: int, n_test: int, margin: float) -> Any:
     low, high, verdict = _verdict(a, b, n_train, n_test, margin)
     return low, high, "A" if low > 0 else "B" if high < 0 else verdict
+
+
+@honest_verdict.mistake(
+    "You ask a winner to clear the margin. The margin decides only what is negligible: a winner "
+    "needs the interval to clear 0."
+)
+def winner_must_clear_margin(a: Array, b: Array, n_train: int, n_test: int, margin: float) -> Any:
+    low, high, verdict = _verdict(a, b, n_train, n_test, margin)
+    unclear = verdict != "negligible" and low <= margin and high >= -margin
+    return low, high, "undecided" if unclear else verdict
+
+
+@honest_verdict.mistake(
+    "You compare the mean difference with the margin, but a small mean can come with a wide "
+    "interval. Compare the two ends."
+)
+def mean_within_margin(a: Array, b: Array, n_train: int, n_test: int, margin: float) -> Any:
+    low, high, verdict = _verdict(a, b, n_train, n_test, margin)
+    return low, high, "negligible" if abs(np.mean(a - b)) < margin else verdict

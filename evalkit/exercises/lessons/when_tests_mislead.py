@@ -154,6 +154,14 @@ def corrected_one_tail(a: Array, b: Array, n_train: int, n_test: int) -> Any:
     return t, p / 2
 
 
+@corrected_t.mistake(
+    "When t is negative, your p exceeds 1. Take the area beyond abs(t), and then double it."
+)
+def tail_beyond_signed_t(a: Array, b: Array, n_train: int, n_test: int) -> Any:
+    t, p = _t_with(a, b, 1 / len(a) + n_test / n_train)
+    return t, p if t > 0 else 2 - p
+
+
 def _answers(only_a: int, only_b: int, both: int, neither: int, about: str = "") -> Case:
     """Items of four kinds. Where both models are wrong, they are wrong in different ways."""
     kinds = [("de", "de", "nl"), ("nl", "de", "nl"), ("sv", "sv", "sv"), ("de", "nl", "sv")]
@@ -231,6 +239,14 @@ def assumes_a_is_ahead(*answers: Array) -> float:
     return min(1, 2 * _at_most(wins[1], sum(wins)))
 
 
+@mcnemar_p.mistake(
+    "You toss the coin for every item. Those that both models get right, or both wrong, favour "
+    "neither: there are only u + v tosses."
+)
+def every_item_a_toss(*answers: Array) -> float:
+    return min(1, 2 * _at_most(min(_sole_wins(*answers)), len(answers[0])))
+
+
 # Item i has the truth i and the predictions 100 + i and 200 + i, so a call shows what it was given.
 _OFFSETS = {"A": 100, "B": 200}
 
@@ -303,8 +319,8 @@ bootstrap_differences = Exercise(
 
 
 @bootstrap_differences.mistake(
-    "You draw without replacement. All n items in a new order are the same test set, with the "
-    "same score. Let an item be drawn more than once.",
+    "You draw without replacement, so n items can only be the same test set in a new order. "
+    "Draw n items, and let an item come more than once.",
     when=lambda seen, n, count, seed: _draws(seen, n, "A") and _never_repeats(seen, n),
 )
 def only_shuffles(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Generator) -> Any:
@@ -329,6 +345,24 @@ def two_draws(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Gener
 def truth_left_behind(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Any) -> Any:
     draws = rng.integers(len(y), size=(count, len(y)))
     return [measure(y, a[i]) - measure(y, b[i]) for i in draws]
+
+
+@bootstrap_differences.mistake(
+    "Every round gets the same resample. Draw inside the loop, from the `rng` that you are given.",
+    when=lambda seen, n, count, seed: len(set(map(tuple, _draws(seen, n, "A")))) == 1,
+)
+def one_resample(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Generator) -> Any:
+    i = rng.integers(len(y), size=len(y))
+    return [measure(y[i], a[i]) - measure(y[i], b[i]) for _ in range(count)]
+
+
+@bootstrap_differences.mistake(
+    "The last item is never drawn. rng.integers leaves out its upper limit, so give it n.",
+    when=lambda seen, n, count, seed: set().union(*_draws(seen, n, "A")) == set(range(n - 1)),
+)
+def last_item_left_out(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Any) -> Any:
+    draws = rng.integers(len(y) - 1, size=(count, len(y)))
+    return [measure(y[i], a[i]) - measure(y[i], b[i]) for i in draws]
 
 
 def _swapping(rng: Generator, ahead: str, measure: Any, name: str) -> Case:
@@ -404,6 +438,20 @@ def signed_differences(*arguments: Any) -> float:
 )
 def swaps_pile_up(y: Array, a: Array, b: Array, measure: Any, swaps: Array) -> float:
     return _swap_pvalue(y, a, b, measure, np.logical_xor.accumulate(swaps))
+
+
+@swap_pvalue.mistake(
+    "When B is ahead, the real difference is negative and every round counts. Take its absolute "
+    "value too."
+)
+def real_difference_signed(*arguments: Any) -> float:
+    d, after = _swap_differences(*arguments)
+    return (1 + np.sum(np.abs(after) >= d)) / (1 + len(after))
+
+
+@swap_pvalue.mistake("You always score by accuracy. Use the `measure` that you are given.")
+def always_accuracy(y: Array, a: Array, b: Array, measure: Any, swaps: Array) -> float:
+    return _swap_pvalue(y, a, b, evalkit.accuracy, swaps)
 
 
 def _scaled(p: Array) -> Array:

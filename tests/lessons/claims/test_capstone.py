@@ -79,6 +79,17 @@ def test_the_control_is_too_high_until_the_third_repair(seed):
     assert control.third.mean() == pytest.approx(1 / 12, abs=0.03)
 
 
+def test_the_control_is_blind_to_copies_made_before_the_shuffle(seed):
+    X, y = features(lab.samples(seed)[0])
+    twice = np.tile(np.arange(len(y)), 2)
+    folds = evalkit.kfold(len(twice), 5, seed=seed)
+    real, control = (
+        evalkit.cross_validate(lab.Nearest(), X[twice], labels, folds, measure).scores.mean()
+        for labels in (y[twice], np.random.default_rng(seed).permutation(y[twice]))
+    )
+    assert real > 0.8 and control == pytest.approx(1 / 12, abs=0.03)
+
+
 def test_both_systems_gain_by_skipping(seed):
     X, y = features(lab.samples(seed)[0])
     rows, (train, test) = lab.balance(y), evalkit.stratified_kfold(y, 5, seed=seed)[0]
@@ -89,6 +100,7 @@ def test_both_systems_gain_by_skipping(seed):
         right = fitted.predict(table[test]) == y[test]
         sure = lab.lead(getattr(fitted, method)(table[test]))
         assert right[sure > np.median(sure)].mean() > right.mean() + 0.08
+        assert right.mean() > measure(y[test], fitted.predict(table[test]))
 
 
 def test_equal_tuning_changes_little(seed):
