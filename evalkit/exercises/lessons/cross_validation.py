@@ -283,8 +283,8 @@ def _loo_cases() -> Iterator[Case]:
     yield Case(np.array([1.0, 2.0, 3.0, 5.0]), np.array([2.0, 4.0, 9.0, 8.0]), 1)
     yield Case(*evalkit.datasets.lecture_points(), 2)
     yield Case(np.array([1.0, 1.0, 2.0, 4.0]), np.array([2.0, 5.0, 3.0, 9.0]), 1, about=shared)
-    columns = (cars[name].to_numpy(float) for name in ("horsepower", "mpg"))
-    yield Case(*columns, 2, shown="horsepower, mpg, 2", about=shared)
+    columns = (cars[name].to_numpy(float)[::10] for name in ("horsepower", "mpg"))
+    yield Case(*columns, 2, shown="horsepower[::10], mpg[::10], 2", about=shared)
 
 
 loo_mse = Exercise(
