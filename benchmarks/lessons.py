@@ -36,7 +36,7 @@ def main(wanted: list[str]) -> int:
         notebook = support.master(lesson)
         notebook.cells.append(nbformat.v4.new_code_cell(USAGE))
         start = time.perf_counter()
-        NotebookClient(notebook, timeout=600).execute()
+        NotebookClient(notebook, timeout=600, coalesce_streams=True).execute()
         elapsed = time.perf_counter() - start
         megabytes, cpu = map(float, notebook.cells[-1].outputs[0].text.split())
         times = [seconds(cell) for cell in notebook.cells if cells.role(cell) == "test"]

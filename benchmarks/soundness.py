@@ -8,6 +8,7 @@ lesson's file in tests/lessons/answers. Any other survivor calls for a new case.
 
 import ast
 import copy
+import resource
 import signal
 import sys
 from collections import Counter
@@ -96,6 +97,7 @@ def stop(*_: object) -> None:
 
 def main(wanted: list[str]) -> int:
     signal.signal(signal.SIGVTALRM, stop)
+    resource.setrlimit(resource.RLIMIT_AS, (4 * 2**30, resource.RLIM_INFINITY))
     counts: Counter[str] = Counter()
     for lesson in select(support.LESSONS, wanted):
         equivalent = support.other_answers(lesson, "answers").get("EQUIVALENT", {})

@@ -40,7 +40,7 @@ _STUDYING, _TEACHING = "Studying", "Teaching"
 
 def _limit(what: str, default: float, most: float | None = None) -> Any:
     panel = "Limits, which the course remembers"
-    return Option(min=0.01, max=most, help=f"{what}; at first {default}.", rich_help_panel=panel)
+    return Option(min=1, max=most, help=f"{what}; at first {default}.", rich_help_panel=panel)
 
 
 @app.callback()

@@ -4,6 +4,8 @@ import ast
 import hashlib
 import json
 import re
+import threading
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -16,6 +18,7 @@ TASK_HEADING = re.compile(
     r"\((?P<points>\d+(?:\.\d+)?) points?\)$",
     re.MULTILINE,
 )
+_PARSING = threading.Lock()  # In Python 3.11, two threads that parse at once can both fail.
 DERIVED_ID = re.compile(r"ek-[0-9a-f]{12}(-\d+)?")
 
 
@@ -50,10 +53,12 @@ def derived_id(lesson: str, cell: Cell) -> str:
     return "ek-" + hashlib.sha256(f"{lesson}/{key}".encode()).hexdigest()[:12]
 
 
+@lru_cache(maxsize=256)
 def statements(source: str) -> list[ast.stmt]:
-    """The top-level statements of plain Python; none if it does not parse."""
+    """The top-level statements of plain Python; none if it is enormous or does not parse."""
     try:
-        return ast.parse(source).body
+        with _PARSING:
+            return ast.parse(source).body if len(source) < 100_000 else []
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return []
 

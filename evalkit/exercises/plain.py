@@ -69,7 +69,7 @@ def describe(plain: Any) -> str:
     if isinstance(plain, bool):
         return f"the truth value {plain}"
     if isinstance(plain, int | float):
-        return f"the single number {plain:.6g}"
+        return f"the single number {plain!r}"
     if isinstance(plain, str):
         return f"the text {plain[:40]!r}"
     if isinstance(plain, list):

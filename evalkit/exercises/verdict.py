@@ -13,6 +13,7 @@ State = Literal["passed", "not yet", "not attempted"]
 SIGNS = {"passed": "✓", "not yet": "✗", "not attempted": "○"}
 _WIDTH = 84
 _LONGEST = 12
+_EXACT = 12  # Digits of an argument.
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,10 @@ def show(value: Any, digits: int = 6) -> str:
     """A value as one would type it, with long sequences cut short."""
     if isinstance(value, Seen):
         return show(value.result, digits)
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f" and digits < _EXACT:
+        # Shapes read counts and labels as floats; show them as they were returned.
+        whole = np.isfinite(value).all() and (value % 1 == 0).all() and (abs(value) < 1e9).all()
+        return show((value.astype(int) if whole else value).tolist(), digits)
     if isinstance(value, np.ndarray | np.generic):
         return show(value.tolist(), digits)
     if isinstance(value, float):
@@ -76,7 +81,7 @@ def show_call(name: str, case: Case) -> str:
     """The call of a case, in a form that a student can run if it is short."""
 
     def argument(value: Any) -> str:
-        text = show(value, digits=12)
+        text = show(value, _EXACT)
         return f"np.array({text})" if isinstance(value, np.ndarray) else text
 
     named = [f"{key}={argument(value)}" for key, value in case.kwargs.items()]

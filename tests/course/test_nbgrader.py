@@ -54,13 +54,14 @@ def graded(tmp_path_factory, make_course):
     make_course(course)
 
     def nbgrader(*arguments, cwd=course):
-        config = f"--config={course / 'nbgrader_config.py'}"
-        return nb.command("nbgrader", *arguments, config, cwd=cwd, HOME=str(home), XDG_DATA_HOME="")
+        return nb.command("nbgrader", *arguments, cwd=cwd, JUPYTER_DATA_DIR=str(home / "data"))
 
     def released(**answers):
         test = find(nb.blank(FIRST, course), "plain-test")
         return nb.insert(solved(**answers), "r2", test)
 
+    settings = f"c.Exchange.root = {str(course / 'exchange')!r}\n"
+    (home / "nbgrader_config.py").write_text(settings + "c.CourseDirectory.course_id = 'evalkit'")
     nbgrader("generate_assignment", FIRST, "--force")
     nbgrader("release_assignment", FIRST)
     nbgrader("fetch_assignment", FIRST, cwd=home)
@@ -76,7 +77,7 @@ def graded(tmp_path_factory, make_course):
         "blank": nb.blank(FIRST, course),
         "wrong": released(r2=WRONG_R2),
         "skipping": skipping,
-        "hidden": released(r2=unseeded + hidden_only),
+        "hidden": released(essays=True, r2=unseeded + hidden_only),
     }
     nb.hand_in(course / "submitted", {f"{s}/{FIRST}/{FIRST}.ipynb": n for s, n in work.items()})
     for command in ("autograde", "generate_feedback"):
@@ -107,7 +108,7 @@ def test_validate(graded):
         folder: nb.command("nbgrader", "validate", f"{folder}/{FIRST}/{FIRST}.ipynb", cwd=course)
         for folder in ("submitted/hidden", "release")
     }
-    assert "VALIDATION FAILED ON 6 CELL(S)" in says["release"].stdout
+    assert "VALIDATION FAILED ON 9 CELL(S)" in says["release"].stdout
     assert "not attempted" in says["release"].stdout
     assert "Success!" in says["submitted/hidden"].stdout
 
