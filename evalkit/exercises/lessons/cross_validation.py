@@ -26,7 +26,7 @@ from evalkit.exercises.verdict import show
 
 Array = np.ndarray
 Splits = list[tuple[Array, Array]]
-#: A splitter's faults as (kind, complaint). Only the first is ever asked for.
+#: An answer's faults as (kind, complaint). Only the first is ever asked for.
 Faults = Iterator[tuple[str, str]]
 
 _SPLITS = Many(Tuple(train=Indices(), test=Indices()))
@@ -40,6 +40,14 @@ _VALIDATORS = (
 _SWAPPED = "Your pairs are (test, train). The training positions come first."
 
 
+def _once_each(tested: Array, n: int) -> Faults:
+    times = np.bincount(tested, minlength=n)
+    if times.max() > 1:
+        yield "twice", f"Item {times.argmax()} is tested {times.max()} times."
+    if times.min() == 0:
+        yield "never", f"Item {times.argmin()} is never tested."
+
+
 def _partition_faults(splits: Splits, n: int, k: int) -> Faults:
     if len(splits) != k:
         yield "count", f"There are {len(splits)} pairs, but k is {k}."
@@ -48,11 +56,7 @@ def _partition_faults(splits: Splits, n: int, k: int) -> Faults:
         yield "range", f"There is no position {stray[0]}: they run from 0 to {n - 1}."
     if k > 2 and sorted(trained) == list(range(n)):
         yield "swapped", "The first parts of the pairs hold each item once, as test folds should."
-    times = np.bincount(tested, minlength=n)
-    if times.max() > 1:
-        yield "twice", f"Item {times.argmax()} is tested {times.max()} times."
-    if times.min() == 0:
-        yield "never", f"Item {times.argmin()} is never tested."
+    yield from _once_each(tested, n)
     for number, (train, test) in enumerate(splits):
         if both := sorted(set(train.tolist()) & set(test.tolist())):
             yield "overlap", f"Pair {number} both trains and tests on item {both[0]}."
@@ -76,14 +80,6 @@ def _stratified_faults(splits: Splits, y: Array, k: int) -> Faults:
         counts = [int(np.sum(y[test] == label)) for _, test in splits]
         yield from _uneven("classes", counts, f"items of class {show(label)}")
     yield from _uneven("sizes", [len(test) for _, test in splits], "items in all")
-
-
-def _grouped_faults(splits: Splits, groups: Array, k: int) -> Faults:
-    yield from _partition_faults(splits, len(groups), k)
-    for number, (train, test) in enumerate(splits):
-        for group in np.intersect1d(groups[train], groups[test]):
-            yield "divided", f"Pair {number} has group {show(group)} on both sides."
-    yield from _uneven("sizes", [len(set(groups[test])) for _, test in splits], "groups")
 
 
 def _faultless(faults: Callable[..., Faults], *args: Any) -> None:
@@ -200,10 +196,6 @@ def average_error(y_true: Array, y_pred: Array) -> float:
 
 _SIX = [3.0, 8.0, 4.0, 15.0, 10.0, 26.0]
 _THREE_FOLDS = _with_the_rest([[1, 4], [0, 5], [2, 3]], 6)
-_SEES_ALL = (
-    "Your model is fitted on all the items, so it has seen every item that it is tested on. "
-    "Fit inside the loop, on X[train] and y[train]."
-)
 
 fold_scores = Exercise(
     "fold_scores",
@@ -235,7 +227,11 @@ fold_scores = Exercise(
 )
 
 
-@known_by_result(fold_scores, _SEES_ALL)
+@known_by_result(
+    fold_scores,
+    "Your model is fitted on all the items, so it has seen every item that it is tested on. "
+    "Fit inside the loop, on X[train] and y[train].",
+)
 def fits_once(make_model: Function, X: Array, y: Array, folds: Splits, measure: Function) -> Any:
     model = make_model().fit(X, y)
     return [measure(y[test], model.predict(X[test])) for _, test in folds]
@@ -406,124 +402,181 @@ def stratified_pairs_reversed(y: Array, k: int) -> Splits:
     return [(test, train) for train, test in evalkit.stratified_kfold(y, k)]
 
 
-_grouped_shows = partial(_symptom, _grouped_faults)
-grouped_kfold = Exercise(
-    "grouped_kfold",
-    returns=_SPLITS,
-    properties=partial(_faultless, _grouped_faults),
+def _stranger_faults(data: tuple[Array, Array], groups: Array) -> Faults:
+    (x, y), n = data, len(groups)
+    if len(x) != n or len(y) != n:
+        yield "length", f"There are {n} items, but x has {len(x)} values and y has {len(y)}."
+    if not np.isfinite(x).all():
+        yield "finite", "Every value of x must be a finite number."
+    if not np.isin(y, (0, 1)).all():
+        yield "labels", "Every label must be 0 or 1."
+
+    def nearest(i: int, known: Array) -> Array:
+        distances = np.abs(x[known] - x[i])
+        return np.flatnonzero(known)[distances == distances.min()]
+
+    for i in range(n):
+        for j in nearest(i, np.arange(n) != i):
+            if y[j] != y[i]:
+                yield "wrong", f"Left out alone, item {i} can get the wrong label, from item {j}."
+    for i in range(n):
+        for j in nearest(i, groups != groups[i]):
+            if y[j] == y[i]:
+                yield (
+                    "right",
+                    f"Without its group, item {i} can get the right label, from item {j}.",
+                )
+
+
+def _places(groups: Array) -> Array:
+    return np.unique(groups, return_inverse=True)[1]
+
+
+_NUMBERED = "the groups are numbers"
+_stranger_shows = partial(_symptom, _stranger_faults)
+perfect_until_grouped = Exercise(
+    "perfect_until_grouped",
+    returns=Tuple(x=Vector(), y=Vector()),
+    properties=partial(_faultless, _stranger_faults),
     cases=[
-        Case(np.array(["FR", "KE", "FR", "PE", "KE", "KE", "PE"]), 3),
-        Case(np.array(["FR", "FR", "KE", "KE", "KE", "PE", "JP"]), 2),
-        Case(np.array([4, 0, 8, 4, 12, 16, 0, 20, 24]), 4, about="the groups are numbers"),
+        Case(np.array(["FR", "KE", "FR", "PE", "KE", "KE", "PE", "JP", "JP"])),
+        Case(np.array(["FR", "FR", "KE", "KE", "KE", "PE", "PE", "JP", "JP", "NZ", "NZ"])),
+        Case(np.array([4, 0, 10, 4, 0, 10]), about=_NUMBERED),
     ],
     hidden=lambda rng: [
-        Case(_labels(rng, list("abcdefghijkl"), rng.integers(1, 6, 12)), 4),
-        Case(
-            _labels(rng, 5 * rng.permutation(50)[:13], rng.integers(1, 5, 13)),
-            5,
-            about="the groups are numbers",
-        ),
+        Case(_labels(rng, list("abcdefghijkl"), rng.integers(2, 5, 12))),
+        Case(_labels(rng, ["da", "sv"], rng.integers(2, 15, 2)), about="there are two groups"),
+        Case(_labels(rng, rng.permutation(50)[:7], rng.integers(2, 5, 7)), about=_NUMBERED),
     ],
-    forbidden=_SPLITTERS,
     hints=(
-        "It is the groups that must be dealt into folds. The items go where their group goes.",
-        "np.unique(groups) lists each group once, and names[j::k] deals a list out evenly.",
-        "For fold j, np.isin(groups, names[j::k]) is True for the test items. np.flatnonzero "
-        "turns that, and its opposite, into positions.",
+        "Draw a line, and place three groups on it. Whose label should an item copy when only "
+        "it is left out? Whose will it copy when its whole group is?",
+        "Keep each group close together, with one label, and away from the others. Then choose "
+        "the labels so that the group next door always misleads.",
+        "Number the groups 0, 1, 2, … and use that number as x. Give the even groups one label "
+        "and the odd groups the other.",
     ),
 )
 
 
-@grouped_kfold.mistake(
-    "A group is divided, so the model would be tested on relatives of its training items. Deal "
-    "out the distinct groups, remembering that a group's items need not be next to each other.",
-    when=_grouped_shows("divided"),
+@perfect_until_grouped.mistake(
+    "A label that no other group has could never be predicted, which is too easy. With two "
+    "labels, it is the order of the groups along the line that must mislead.",
+    when=_stranger_shows("labels"),
 )
-def deals_out_the_items(groups: Array, k: int) -> Any:
-    return evalkit.kfold(len(groups), k, shuffle=False)
+def a_label_for_each_group(groups: Array) -> Any:
+    return _places(groups), _places(groups)
 
 
-@grouped_kfold.mistake(
-    "Some items are never tested. Are these positions in the list of distinct groups? Each group "
-    "must be turned back into the positions of all its items, and no group may be left over.",
-    when=_grouped_shows("never"),
+@perfect_until_grouped.mistake(
+    "Leave-one-out is not perfect. Each item needs a relative with its own label, nearer than any "
+    "stranger. Remember that a group's items need not be next to each other in `groups`.",
+    when=_stranger_shows("wrong"),
 )
-def positions_of_the_groups(groups: Array, k: int) -> Any:
-    return evalkit.kfold(len(set(groups)), k)
+def placed_by_position(groups: Array) -> Any:
+    return np.arange(len(groups)), _places(groups) % 2
 
 
-@grouped_kfold.mistake(
-    "You make a fold for each group. That is a real method, leave-one-group-out, but here "
-    "several groups must share a fold, so that there are k in all.",
-    when=lambda splits, groups, k: len(splits) == len(set(groups)) != k,
+@perfect_until_grouped.mistake(
+    "Leave-one-out is perfect, but neighbouring groups share a label, so there is a pattern that "
+    "carries over to a new group. Make the label change from each group to the next along x.",
+    when=_stranger_shows("right"),
 )
-def one_fold_for_each_group(groups: Array, k: int) -> Any:
-    return evalkit.group_kfold(groups, len(set(groups)))
+def a_real_pattern(groups: Array) -> Any:
+    return _places(groups), _places(groups) >= len(set(groups)) // 2
 
 
-@grouped_kfold.mistake(
-    "The groups stay whole, but some folds get too many. Deal them round by their place in the "
-    "list of distinct groups, not by their names or sizes.",
-    when=_grouped_shows("sizes"),
+@perfect_until_grouped.mistake(
+    "You describe the groups, but the data set is made of items. Give every item its group's "
+    "value and label.",
+    when=lambda data, groups: len(data[0]) == len(set(groups)),
 )
-def last_fold_takes_the_other_groups(groups: Array, k: int) -> Splits:
-    fold = np.minimum(np.unique(groups, return_inverse=True)[1], k - 1)
-    return _with_the_rest([np.flatnonzero(fold == j) for j in range(k)], len(groups))
+def one_row_for_each_group(groups: Array) -> Any:
+    places = np.arange(len(set(groups)))
+    return places, places % 2
 
 
-def _validated(make_model: Function, X: Array, y: Array, folds: Splits) -> Any:
-    return evalkit.cross_validate(make_model(), X, y, folds, evalkit.mse)
+def _flattery_faults(folds: list[Array], y_true: Array, y_pred: Array, k: int) -> Faults:
+    n, sizes = len(y_true), [len(fold) for fold in folds]
+    if len(folds) != k:
+        yield "count", f"There are {len(folds)} folds, but k is {k}."
+    tested = np.concatenate(folds)
+    if stray := [p for p in tested.tolist() if not 0 <= p < n]:
+        yield "range", f"There is no position {stray[0]}: they run from 0 to {n - 1}."
+    yield from _once_each(tested, n)
+    if len(set(sizes)) > 1:
+        yield "sizes", f"The folds hold {show(sizes)} items, but each must hold {n // k}."
+    for number, fold in enumerate(folds):
+        if not y_true[fold].any():
+            yield "undefined", f"Fold {number} holds no positive item, so its recall is 0/0."
+    recalls = [evalkit.recall(y_true[fold], y_pred[fold]) for fold in folds]
+    if (mean := float(np.mean(recalls))) < 0.7 and not same(mean, 0.7):
+        yield "low", f"The recalls are {show(recalls)}. Their mean, {mean:.3f}, is below 0.7."
 
 
-out_of_fold = Exercise(
-    "out_of_fold",
-    returns=Vector(),
-    observe=watch,
-    reference=lambda *args: _validated(*args).predictions,
-    properties=_follows_the_folds,
-    cases=[
-        _procedure_case(_SIX, _THREE_FOLDS),
-        _procedure_case([*_SIX, 1.0], evalkit.kfold(7, 2)),
-        _procedure_case([3, 8, 4, 15, 10, 26], _THREE_FOLDS, about="y holds integers"),
+def _screening(rng: Generator, hits: int, misses: int, k: int, size: int) -> Case:
+    """Shuffled predictions for k folds of `size` items, with two false positives."""
+    counts = [hits, misses, 2, k * size - hits - misses - 2]
+    outcomes = np.repeat([(1, 1), (1, 0), (0, 1), (0, 0)], counts, axis=0)
+    return Case(*rng.permutation(outcomes).T, k)
+
+
+_flattery_shows = partial(_symptom, _flattery_faults)
+flattering_folds = Exercise(
+    "flattering_folds",
+    returns=Many(Indices()),
+    properties=partial(_faultless, _flattery_faults),
+    cases=lambda: [
+        _screening(np.random.default_rng(0), 3, 3, k=4, size=6),
+        _screening(np.random.default_rng(1), 5, 6, k=5, size=12),
     ],
-    hidden=lambda rng: [_random_case(rng, 13, 4), _random_case(rng, 7, 7)],
-    forbidden=_VALIDATORS,
+    hidden=lambda rng: [
+        _screening(rng, 3, int(rng.integers(6, 12)), k=4, size=15),
+        _screening(rng, int(rng.integers(7, 10)), int(rng.integers(10, 15)), k=7, size=24),
+    ],
     hints=(
-        "The loop is that of fold_scores. What changes is what you keep from each round.",
-        "Make an array of n floats before the loop, and let each round fill in its own places.",
-        "Start with y_pred = np.zeros(len(y)). In each round, fit a new model and assign "
-        "y_pred[test] = model.predict(X[test]).",
+        "A fold with one positive item counts as much in the mean as a fold with twenty. What is "
+        "the cheapest way to give a fold a recall of 1?",
+        "A fold's recall cannot fall below 0, however many misses it holds. The negative items "
+        "do not affect recall at all.",
+        "Put every miss in one fold. Deal the found positives round the other k − 1 folds, and "
+        "fill all the folds up with negative items.",
     ),
 )
 
 
-@known_by_result(
-    out_of_fold,
-    "The predictions are right, but in the order of the folds, so a measure would compare them "
-    "with the wrong items' truth. Store each round's predictions at the positions in test.",
+@flattering_folds.mistake(
+    "The folds are valid, but the misses spoil too many of them. Folds that look alike have a "
+    "mean near the pooled recall. How few folds could hold all the misses?",
+    when=_flattery_shows("low"),
 )
-def in_the_order_of_the_folds(make_model: Function, X: Array, y: Array, folds: Splits) -> Array:
-    return np.concatenate(_validated(make_model, X, y, folds).fold_predictions)
+def shares_the_misses_out(y_true: Array, y_pred: Array, k: int) -> Any:
+    return [test for _, test in evalkit.stratified_kfold(y_true, k)]
 
 
-@known_by_result(
-    out_of_fold,
-    "Your predictions have lost their fractions. An array copied from y, or made like it, holds "
-    "integers when y does. np.zeros(len(y)) holds floats.",
+@flattering_folds.mistake(
+    "A fold with nothing to find has no recall, not a perfect one. A correct negative does not "
+    "help: each fold needs an item whose true label is 1.",
+    when=_flattery_shows("undefined"),
 )
-def stored_as_integers(make_model: Function, X: Array, y: Array, folds: Splits) -> Array:
-    return _validated(make_model, X, y, folds).predictions.astype(y.dtype)
+def folds_with_nothing_to_find(y_true: Array, y_pred: Array, k: int) -> Any:
+    return np.split(np.argsort(y_true), k)
 
 
-@known_by_result(out_of_fold, _SEES_ALL)
-def predicts_its_training_data(make_model: Function, X: Array, y: Array, folds: Splits) -> Array:
-    return make_model().fit(X, y).predict(X)
-
-
-@known_by_result(
-    out_of_fold,
-    "You average all the models' predictions, but all except one of them were trained on the item "
-    "in question. Use only the model of the round that tests it.",
+@flattering_folds.mistake(
+    "The trick needs unequal numbers of positive items, not unequal folds. Use the negative "
+    "items, which recall ignores, to bring every fold to the same size.",
+    when=_flattery_shows("sizes"),
 )
-def averages_the_models(make_model: Function, X: Array, y: Array, folds: Splits) -> Array:
-    return np.mean([model.predict(X) for model in _validated(make_model, X, y, folds).models], 0)
+def folds_of_one_hit(y_true: Array, y_pred: Array, k: int) -> Any:
+    chosen = np.flatnonzero(y_true & y_pred)[: k - 1]
+    return [*chosen[:, None], np.setdiff1d(np.arange(len(y_true)), chosen)]
+
+
+@flattering_folds.mistake(
+    "Some items are in no fold. The misses, the false positives and the true negatives all need "
+    "a place: the mean can flatter without hiding any of them.",
+    when=_flattery_shows("never"),
+)
+def hides_the_misses(y_true: Array, y_pred: Array, k: int) -> Any:
+    return np.array_split(np.flatnonzero(y_true == y_pred), k)

@@ -1,7 +1,6 @@
 """Exercises of lesson 11."""
 
 import itertools
-import math
 from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any
@@ -162,89 +161,102 @@ def tail_beyond_signed_t(a: Array, b: Array, n_train: int, n_test: int) -> Any:
     return t, p if t > 0 else 2 - p
 
 
-def _answers(only_a: int, only_b: int, both: int, neither: int, about: str = "") -> Case:
-    """Items of four kinds. Where both models are wrong, they are wrong in different ways."""
-    kinds = [("de", "de", "nl"), ("nl", "de", "nl"), ("sv", "sv", "sv"), ("de", "nl", "sv")]
-    return Case(*np.repeat(kinds, [only_a, only_b, both, neither], axis=0).T, about=about)
+def _rivalry(rng: Generator, n: int, errors: int, gap: int) -> Case:
+    """A makes `errors` errors on n items, and B is to make `gap` more."""
+    y = rng.integers(2, size=n)
+    return Case(y, np.where(rng.permutation(n) < errors, 1 - y, y), n - errors - gap)
 
 
-def _sole_wins(y_true: Array, pred_a: Array, pred_b: Array) -> tuple[int, int]:
-    result = evalkit.mcnemar_test(y_true, pred_a, pred_b)
-    return result.only_a, result.only_b
+def _significant(y_true: Array, pred_a: Array, pred_b: Array) -> bool:
+    return evalkit.mcnemar_test(y_true, pred_a, pred_b.astype(int)).pvalue < 0.05
 
 
-def _at_most(heads: int, tosses: int) -> float:
-    return sum(math.comb(tosses, i) for i in range(heads + 1)) / 2**tosses
+def _verdicts(rivals: Any, y_true: Array, pred_a: Array, n_right: int) -> list[bool]:
+    """Whether each rival differs significantly from A. Empty unless both are valid."""
+    valid = all(np.isin(b, (0, 1)).all() and np.sum(b == y_true) == n_right for b in rivals)
+    return [_significant(y_true, pred_a, b) for b in rivals] if valid else []
 
 
-_DRAW, _NO_WINS = "the models win equally many items", "no item has just one model right"
+def _two_verdicts(rivals: Any, y_true: Array, pred_a: Array, n_right: int) -> None:
+    named, n = dict(zip(("clear", "unclear"), rivals, strict=True)), len(y_true)
+    for name, b in named.items():
+        require(len(b) == n, f"`{name}` has {len(b)} predictions, but there are {n} items.")
+        require(np.isin(b, (0, 1)).all(), f"`{name}` must hold only 0s and 1s.")
+        right = np.sum(b == y_true)
+        require(right == n_right, f"`{name}` is right on {right} items, not on {n_right}.")
+    for name, b in named.items():
+        test = evalkit.mcnemar_test(y_true, pred_a, b.astype(int))
+        require(
+            (test.pvalue < 0.05) == (name == "clear"),
+            f"With `{name}`, only A is right on {test.only_a} items and only B on {test.only_b}, "
+            f"so p = {test.pvalue:.3g}, which is {'not ' * (name == 'clear')}below 0.05.",
+        )
 
-mcnemar_p = Exercise(
-    "mcnemar_p",
-    returns=Number(),
-    reference=lambda *answers: evalkit.mcnemar_test(*answers).pvalue,
-    cases=[
-        _answers(5, 1, 1, 1),
-        _answers(2, 7, 0, 2),
-        _answers(2, 2, 1, 0, _DRAW),
-        _answers(0, 0, 2, 1, _NO_WINS),
+
+one_gap_two_verdicts = Exercise(
+    "one_gap_two_verdicts",
+    returns=Tuple(clear=Vector(), unclear=Vector()),
+    properties=_two_verdicts,
+    cases=lambda: [
+        _rivalry(np.random.default_rng(0), 24, errors=4, gap=6),
+        _rivalry(np.random.default_rng(1), 100, errors=20, gap=7),
     ],
     hidden=lambda rng: [
-        _answers(int(rng.integers(8, 16)), int(rng.integers(1, 6)), 20, 5),
-        _answers(int(rng.integers(10, 20)), int(rng.integers(22, 30)), 3, 9),
-        _answers(0, int(rng.integers(3, 9)), 4, 0),
+        _rivalry(rng, int(rng.integers(60, 90)), int(rng.integers(12, 20)), gap=6),
+        _rivalry(rng, int(rng.integers(120, 150)), int(rng.integers(30, 40)), gap=10),
+        _rivalry(rng, int(rng.integers(20, 30)), errors=1, gap=6),
     ],
-    forbidden=("evalkit.mcnemar_test",),
     hints=(
-        "Start with two arrays of True and False: where A is right, and where B is right.",
-        "Count the items that only A gets right, and those that only B does. Their sum is the "
-        "number of coin tosses; all other items drop out.",
-        "Double stats.binom.cdf(the smaller count, the sum of the counts, 0.5), and cap it at 1.",
+        "You cannot choose how many errors B makes, only where. Which of the four counts does "
+        "that change?",
+        "The lead u − v is fixed. Is a coin more suspect when it splits 6 to 0, or 26 to 20?",
+        "For `clear`, make B wrong wherever A is wrong, and on enough other items. For `unclear`, "
+        "put all of B's errors on items that A gets right. A wrong label is 1 − y_true.",
     ),
 )
 
 
-@mcnemar_p.mistake("That is one tail. Either model might have been the one ahead, so double it.")
-def one_side_of_the_coin(*answers: Array) -> float:
-    wins = _sole_wins(*answers)
-    return _at_most(min(wins), sum(wins))
+def _wrong_first(y_true: Array, order: Array, n_right: int) -> Array:
+    """Predictions that are right on just the last `n_right` items of `order`."""
+    return np.where(np.argsort(order) < len(y_true) - n_right, 1 - y_true, y_true)
 
 
-@mcnemar_p.mistake("In a draw the two tails overlap, and doubling exceeds 1. Cap p at 1.")
-def not_capped(*answers: Array) -> float:
-    return 2 * one_side_of_the_coin(*answers)
-
-
-@mcnemar_p.mistake(
-    "You count every item on which the predictions differ as a toss. With more than two classes "
-    "both models can be wrong in different ways, and such an item favours neither."
+@one_gap_two_verdicts.mistake(
+    "Your two are the wrong way round. More disagreement is not more evidence: the lead stays "
+    "the same, and among more tosses it is easier to get by chance.",
+    when=lambda *args: _verdicts(*args) == [False, True],
 )
-def every_disagreement(y_true: Array, pred_a: Array, pred_b: Array) -> float:
-    fewer = min(_sole_wins(y_true, pred_a, pred_b))
-    return min(1, 2 * _at_most(fewer, int(np.sum(pred_a != pred_b))))
+def disagreement_as_evidence(y_true: Array, pred_a: Array, n_right: int) -> Any:
+    order = np.argsort(pred_a != y_true)
+    return [_wrong_first(y_true, way, n_right) for way in (order, order[::-1])]
 
 
-@mcnemar_p.mistake(
-    "You take the chance of exactly this split. A p-value includes the more lopsided ones too: "
-    "use the cdf."
+@one_gap_two_verdicts.mistake(
+    "Neither is significant. Each of A's errors that B gets right adds a toss for B and, since "
+    "the lead is fixed, one for A too. For `clear`, let B repeat A's errors.",
+    when=lambda *args: _verdicts(*args) == [False, False],
 )
-def exactly_this_split(*answers: Array) -> float:
-    wins = _sole_wins(*answers)
-    return min(1, 2 * math.comb(sum(wins), wins[0]) / 2 ** sum(wins))
+def errors_placed_blindly(y_true: Array, pred_a: Array, n_right: int) -> Any:
+    order = np.arange(len(y_true))
+    return [_wrong_first(y_true, way, n_right) for way in (order, order[::-1])]
 
 
-@mcnemar_p.mistake("You always take the tail below B's count. Use whichever count is smaller.")
-def assumes_a_is_ahead(*answers: Array) -> float:
-    wins = _sole_wins(*answers)
-    return min(1, 2 * _at_most(wins[1], sum(wins)))
-
-
-@mcnemar_p.mistake(
-    "You toss the coin for every item. Those that both models get right, or both wrong, favour "
-    "neither: there are only u + v tosses."
+@one_gap_two_verdicts.mistake(
+    "Both are significant. If B is only A with extra errors, it never wins an item. For "
+    "`unclear`, let B be right where A is wrong, and pay for that with errors elsewhere.",
+    when=lambda *args: _verdicts(*args) == [True, True],
 )
-def every_item_a_toss(*answers: Array) -> float:
-    return min(1, 2 * _at_most(min(_sole_wins(*answers)), len(answers[0])))
+def only_adds_errors(y_true: Array, pred_a: Array, n_right: int) -> Any:
+    return [_wrong_first(y_true, np.argsort(pred_a == y_true), n_right)] * 2
+
+
+@one_gap_two_verdicts.mistake(
+    "These seem to mark where B is right. Return B's labels: y_true where it is right, and "
+    "1 − y_true where it is wrong.",
+    when=lambda rivals, y_true, pred_a, n_right: all(b.sum() == n_right for b in rivals),
+)
+def marks_instead_of_labels(y_true: Array, pred_a: Array, n_right: int) -> Any:
+    return [b == y_true for b in errors_placed_blindly(y_true, pred_a, n_right)]
 
 
 # Item i has the truth i and the predictions 100 + i and 200 + i, so a call shows what it was given.
@@ -363,95 +375,6 @@ def one_resample(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Ge
 def last_item_left_out(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Any) -> Any:
     draws = rng.integers(len(y) - 1, size=(count, len(y)))
     return [measure(y[i], a[i]) - measure(y[i], b[i]) for i in draws]
-
-
-def _swapping(rng: Generator, ahead: str, measure: Any, name: str) -> Case:
-    """16 items, 8 of them positive, so that accuracy and recall tie without rounding error."""
-    y = np.arange(16) % 2
-    better, worse = (np.where(rng.random(16) < share, y, 1 - y) for share in (0.75, 0.5))
-    pair = (better, worse) if ahead == "A" else (worse, better)
-    shown = f"y_true, pred_a, pred_b, {name}, swaps"
-    return Case(y, *pair, measure, rng.random((int(rng.integers(7, 11)), 16)) < 0.5, shown=shown)
-
-
-def _swap_differences(y: Array, a: Array, b: Array, measure: Any, swaps: Array) -> Any:
-    after = [measure(y, np.where(s, b, a)) - measure(y, np.where(s, a, b)) for s in swaps]
-    return measure(y, a) - measure(y, b), np.array(after)
-
-
-def _swap_pvalue(*arguments: Any) -> float:
-    d, after = _swap_differences(*arguments)
-    return (1 + np.sum(np.abs(after) >= abs(d))) / (1 + len(after))
-
-
-_FOUR_ITEMS = np.array([1, 1, 0, 0]), np.array([1, 1, 0, 1]), np.array([0, 0, 1, 0])
-_FIVE_SWAPS = np.array([[1, 0, 0, 0], [1, 1, 1, 1], [0, 0, 0, 1], [1, 0, 1, 1], [1, 0, 0, 1]]) > 0
-
-swap_pvalue = Exercise(
-    "swap_pvalue",
-    returns=Number(),
-    reference=_swap_pvalue,
-    cases=lambda: [
-        Case(*_FOUR_ITEMS, evalkit.accuracy, _FIVE_SWAPS),
-        Case(*_FOUR_ITEMS, evalkit.f_score, _FIVE_SWAPS),
-        _swapping(np.random.default_rng(0), "B", evalkit.recall, "recall"),
-    ],
-    hidden=lambda rng: [
-        _swapping(rng, "A", evalkit.recall, "recall"),
-        _swapping(rng, "B", evalkit.recall, "recall"),
-        _swapping(rng, "B", evalkit.accuracy, "accuracy"),
-    ],
-    forbidden=("evalkit.permutation_test",),
-    hints=(
-        "Compute the real difference once, then one more difference for each row of swaps.",
-        "np.where(row, pred_b, pred_a) is A's predictions after the swap. Build B's likewise, "
-        "and leave the originals as they are.",
-        "Count the rows whose difference is, in absolute value, at least the real one's. Return "
-        "(1 + count) / (1 + len(swaps)).",
-    ),
-)
-
-
-@swap_pvalue.mistake(
-    "You leave out the two 1s. The real arrangement counts as one of the possibilities, which is "
-    "why p can never be 0."
-)
-def real_arrangement_left_out(*arguments: Any) -> float:
-    d, after = _swap_differences(*arguments)
-    return np.mean(np.abs(after) >= abs(d))
-
-
-@swap_pvalue.mistake("A difference exactly as large as the real one counts too: use >=.")
-def ties_left_out(*arguments: Any) -> float:
-    d, after = _swap_differences(*arguments)
-    return (1 + np.sum(np.abs(after) > abs(d))) / (1 + len(after))
-
-
-@swap_pvalue.mistake("You compare signed differences. For a two-sided test, compare their sizes.")
-def signed_differences(*arguments: Any) -> float:
-    d, after = _swap_differences(*arguments)
-    return (1 + np.sum(after >= d)) / (1 + len(after))
-
-
-@swap_pvalue.mistake(
-    "Your swaps pile up, because you change the arrays in place. Start each row from the originals."
-)
-def swaps_pile_up(y: Array, a: Array, b: Array, measure: Any, swaps: Array) -> float:
-    return _swap_pvalue(y, a, b, measure, np.logical_xor.accumulate(swaps))
-
-
-@swap_pvalue.mistake(
-    "When B is ahead, the real difference is negative and every round counts. Take its absolute "
-    "value too."
-)
-def real_difference_signed(*arguments: Any) -> float:
-    d, after = _swap_differences(*arguments)
-    return (1 + np.sum(np.abs(after) >= d)) / (1 + len(after))
-
-
-@swap_pvalue.mistake("You always score by accuracy. Use the `measure` that you are given.")
-def always_accuracy(y: Array, a: Array, b: Array, measure: Any, swaps: Array) -> float:
-    return _swap_pvalue(y, a, b, evalkit.accuracy, swaps)
 
 
 def _scaled(p: Array) -> Array:

@@ -64,29 +64,29 @@ def stratified_kfold__ranks(y, k):
     return [(np.where(fold != j)[0], np.where(fold == j)[0]) for j in range(k)]
 
 
-def grouped_kfold__through_kfold(groups, k):
-    names = np.unique(groups)
-    return [
-        tuple(np.where(np.isin(groups, names[part]))[0] for part in split)
-        for split in evalkit.kfold(len(names), k)
-    ]
+def perfect_until_grouped__clusters(groups):
+    place = {group: i for i, group in enumerate(dict.fromkeys(groups))}
+    x = [place[group] + 0.1 * i / len(groups) for i, group in enumerate(groups)]
+    return x, [place[group] % 2 == 0 for group in groups]
 
 
-def grouped_kfold__dictionary(groups, k):
-    fold = {group: i % k for i, group in enumerate(dict.fromkeys(groups))}
-    for j in range(k):
-        test = [i for i, group in enumerate(groups) if fold[group] == j]
-        yield [i for i in range(len(groups)) if i not in test], test
+def perfect_until_grouped__growing_gaps(groups):
+    x, y = np.zeros(len(groups)), np.zeros(len(groups))
+    for i, group in enumerate(sorted(set(groups), reverse=True)):
+        x[groups == group], y[groups == group] = -(3.0**i), i % 2
+    return x, y
 
 
-def out_of_fold__one_at_a_time(make_model, X, y, folds):
-    found = {}
-    for train, test in folds:
-        model = make_model().fit(X[train], y[train])
-        found |= {i: model.predict(X[[i]])[0] for i in test}
-    return [found[i] for i in range(len(y))]
+def flattering_folds__one_hit_each(y_true, y_pred, k):
+    hits = [i for i in range(len(y_true)) if y_true[i] and y_pred[i]][: k - 1]
+    folds = [[i] for i in hits] + [[i for i in np.flatnonzero(y_true) if i not in hits]]
+    negatives = list(np.flatnonzero(y_true == 0))
+    for fold in folds:
+        while len(fold) < len(y_true) // k:
+            fold.append(negatives.pop())
+    return folds
 
 
-def out_of_fold__sorted_back(make_model, X, y, folds):
-    parts = [make_model().fit(X[train], y[train]).predict(X[test]) for train, test in folds]
-    return np.concatenate(parts)[np.argsort(np.concatenate([test for _, test in folds]))]
+def flattering_folds__table(y_true, y_pred, k):
+    order, size = np.argsort(y_true * (1 - 2 * y_pred)), len(y_true) // k
+    return np.vstack([order[:-size].reshape(size, k - 1).T, order[-size:]])

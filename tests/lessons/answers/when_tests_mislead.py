@@ -12,7 +12,6 @@ import evalkit
 _SEARCH = "the search ends long before"
 _FAR = "a significant t is far from 0, and p never equals the level"
 _ORDER = "min and max take their arguments in any order"
-_SIGN = "the sign of a difference is dropped"
 #: Mutants of the master's answers that are right answers too, with the reason.
 EQUIVALENT = {
     "prove_a_winner: for seed in range(1001):": _SEARCH,
@@ -21,13 +20,8 @@ EQUIVALENT = {
     "prove_a_winner: if p < level and (t >= 0) == (winner == 'A'):": _FAR,
     "prove_a_winner: if p < level and (t > 1) == (winner == 'A'):": _FAR,
     "prove_a_winner: if p < level and (t > -1) == (winner == 'A'):": _FAR,
-    "mcnemar_p: tail = stats.binom.cdf(min(only_b, only_a), only_a + only_b, 0.5)": _ORDER,
-    "mcnemar_p: return float(min(2 * tail, 1))": _ORDER,
     "holm_adjust: largest = max((m - step) * pvalues[position], largest)": _ORDER,
     "holm_adjust: adjusted[position] = min(largest, 1)": _ORDER,
-    "swap_pvalue: observed = measure(y_true, pred_b) - measure(y_true, pred_a)": _SIGN,
-    "swap_pvalue: count += abs(measure(y_true, new_b) - measure(y_true, new_a)) "
-    ">= abs(observed)": _SIGN,
     "holm_adjust: largest = -1": "no product is negative",
 }
 
@@ -58,16 +52,22 @@ def corrected_t__from_the_plain_test(a, b, n_train, n_test):
     return t, 2 * stats.t.cdf(-abs(t), len(a) - 1)
 
 
-def mcnemar_p__counting(y_true, pred_a, pred_b):
-    items = zip(y_true, pred_a, pred_b, strict=True)
-    wins = [bool(a == y) for y, a, b in items if (a == y) != (b == y)]
-    m, fewer = len(wins), min(wins.count(True), wins.count(False))
-    return min(1, 2 * sum(math.comb(m, i) for i in range(fewer + 1)) / 2**m)
+def one_gap_two_verdicts__lists(y_true, pred_a, n_right):
+    n = len(y_true)
+    good = [i for i in range(n) if pred_a[i] == y_true[i]]
+    clear = [1 - pred_a[i] if i in good[n_right:] else pred_a[i] for i in range(n)]
+    return clear, [1 - y_true[i] if i in good[: n - n_right] else y_true[i] for i in range(n)]
 
 
-def mcnemar_p__binomtest(y_true, pred_a, pred_b):
-    a, b = pred_a == y_true, pred_b == y_true
-    return stats.binomtest(np.sum(a & ~b), np.sum(a ^ b)).pvalue if np.any(a ^ b) else 1
+def one_gap_two_verdicts__trades_until_unclear(y_true, pred_a, n_right):
+    good, bad = np.flatnonzero(pred_a == y_true), np.flatnonzero(pred_a != y_true)
+    b = pred_a.copy()
+    b[good[n_right:]] ^= 1
+    clear = b.copy()
+    for lost, won in zip(good, bad, strict=False):
+        b[[lost, won]] ^= 1
+        if evalkit.mcnemar_test(y_true, pred_a, b).pvalue >= 0.05:
+            return clear, b
 
 
 def bootstrap_differences__all_at_once(y_true, pred_a, pred_b, measure, n_resamples, rng):
@@ -81,22 +81,6 @@ def bootstrap_differences__generator(y_true, pred_a, pred_b, measure, n_resample
     for _ in range(n_resamples):
         y, a, b = zip(*(rows[rng.integers(len(rows))] for _ in rows), strict=True)
         yield -measure(y, b) + measure(y_true=y, y_pred=a)
-
-
-def swap_pvalue__copies(y_true, pred_a, pred_b, measure, swaps):
-    sizes = [abs(measure(y_true, pred_a) - measure(y_true, pred_b))]
-    for row in swaps:
-        a, b = pred_a.copy(), pred_b.copy()
-        a[row], b[row] = pred_b[row], pred_a[row]
-        sizes.append(abs(measure(y_true, a) - measure(y_true, b)))
-    return sum(size >= sizes[0] for size in sizes) / len(sizes)
-
-
-def swap_pvalue__with_tolerance(y_true, pred_a, pred_b, measure, swaps):
-    pairs = zip(np.where(swaps, pred_b, pred_a), np.where(swaps, pred_a, pred_b), strict=True)
-    after = np.abs([measure(y_true, a) - measure(y_true, b) for a, b in pairs])
-    real = abs(measure(y_true, pred_a) - measure(y_true, pred_b))
-    return (np.sum(after > real - 1e-12) + 1) / (len(swaps) + 1)
 
 
 def holm_adjust__vectorised(pvalues):

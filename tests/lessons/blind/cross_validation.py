@@ -30,21 +30,3 @@ def loo_mse(x, y, degree):
 def stratified_kfold(y, k):
     order = np.argsort(y)
     return [(np.setdiff1d(order, order[j::k]), order[j::k]) for j in range(k)]
-
-
-def grouped_kfold(groups, k):
-    names = np.unique(groups)
-    pairs = []
-    for _, test in kfold(len(names), k):
-        tested = np.isin(groups, names[test])
-        pairs.append((np.where(~tested)[0], np.where(tested)[0]))
-    return pairs
-
-
-def out_of_fold(make_model, X, y, folds):
-    predictions = np.zeros(len(y))
-    for train, test in folds:
-        model = make_model()
-        model.fit(X[train], y[train])
-        predictions[test] = model.predict(X[test])
-    return predictions

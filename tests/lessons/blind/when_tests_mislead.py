@@ -23,14 +23,6 @@ def corrected_t(a, b, n_train, n_test):
     return t, 2 * (1 - stats.t.cdf(abs(t), m - 1))
 
 
-def mcnemar_p(y_true, pred_a, pred_b):
-    u = np.sum((pred_a == y_true) & (pred_b != y_true))
-    v = np.sum((pred_a != y_true) & (pred_b == y_true))
-    if u + v == 0:
-        return 1
-    return min(1, 2 * stats.binom.cdf(min(u, v), u + v, 0.5))
-
-
 def bootstrap_differences(y_true, pred_a, pred_b, measure, n_resamples, rng):
     n = len(y_true)
     differences = []
@@ -38,17 +30,6 @@ def bootstrap_differences(y_true, pred_a, pred_b, measure, n_resamples, rng):
         i = rng.choice(n, n)
         differences.append(measure(y_true[i], pred_a[i]) - measure(y_true[i], pred_b[i]))
     return differences
-
-
-def swap_pvalue(y_true, pred_a, pred_b, measure, swaps):
-    real = measure(y_true, pred_a) - measure(y_true, pred_b)
-    count = 0
-    for row in swaps:
-        a, b = pred_a.copy(), pred_b.copy()
-        a[row], b[row] = pred_b[row], pred_a[row]
-        if abs(measure(y_true, a) - measure(y_true, b)) >= abs(real):
-            count += 1
-    return (1 + count) / (1 + len(swaps))
 
 
 def holm_adjust(pvalues):

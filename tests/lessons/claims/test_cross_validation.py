@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 import pytest
-from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import KFold, StratifiedKFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 
 import evalkit
 from evalkit import datasets
@@ -16,6 +16,7 @@ from evalkit.exercises.lessons import cross_validation as exercises
 from evalkit.experiments import cross_validation as lab
 from evalkit.figures import cross_validation as figures
 from evalkit.models import language_identifier
+from tests.lessons import support
 
 CARS = datasets.cars()
 POWER, MPG = CARS["horsepower"].to_numpy(), CARS["mpg"].to_numpy()
@@ -71,12 +72,6 @@ def test_stratifying_or_pooling_rescues_the_recall(seed):
     assert recall(y, plain.predictions) == pytest.approx(even.mean, abs=0.21)
 
 
-def test_leave_one_out_makes_the_majority_always_wrong():
-    majority, y = DummyClassifier(strategy="most_frequent"), ["yes", "no"] * 10
-    folds = evalkit.leave_one_out(20)
-    assert evalkit.cross_validate(majority, np.zeros((20, 1)), y, folds, evalkit.accuracy).mean == 0
-
-
 @each_seed
 def test_new_countries_are_less_than_half_as_easy(seed):
     places = lab.country_regions()
@@ -88,6 +83,15 @@ def test_new_countries_are_less_than_half_as_easy(seed):
     assert {"Frankreich", "Frankräich"} <= set(places.text)
     assert 0.76 < known < 0.85
     assert baseline < new < known / 2
+
+
+def test_accepted_data_take_a_real_nearest_neighbour_from_all_right_to_all_wrong():
+    groups = np.random.default_rng(0).permutation(np.repeat(list("abcde"), 3))
+    schemes = evalkit.leave_one_out(15), evalkit.group_kfold(groups, 5)
+    for answer in support.right_answers("08-cross-validation", "perfect_until_grouped").values():
+        x, y = answer(groups)
+        run = partial(evalkit.cross_validate, KNeighborsClassifier(1), np.c_[x], y)
+        assert [run(folds, evalkit.accuracy).mean for folds in schemes] == [1, 0]
 
 
 @each_seed
@@ -138,7 +142,6 @@ def test_only_stratified_folds_hold_every_class_and_they_divide_every_group():
         (exercises.kfold, lambda n, k: evalkit.kfold(n, k)),
         (exercises.kfold, lambda n, k: KFold(k).split(range(n))),
         (exercises.stratified_kfold, lambda y, k: list(StratifiedKFold(k).split(y, y))),
-        (exercises.grouped_kfold, lambda groups, k: evalkit.group_kfold(groups, k)),
         (exercises.fold_scores, lambda make, *rest: evalkit.cross_validate(make(), *rest).scores),
     ],
 )
