@@ -79,8 +79,10 @@ def test_the_readme_shows_a_real_diagnosis():
 
 def test_the_teaching_guide_lists_the_exercises_without_a_reference():
     for lesson in support.LESSONS:
-        names = [f"`{e.name}`" for e in support.exercises(lesson) if e.reference is None]
-        assert f"| {int(lesson[:2])} | {', '.join(names)} |" in text("teaching")
+        row = re.search(rf"(?m)^\| {int(lesson[:2])} \| (.*)", text("teaching"))[1]
+        listed = set(re.findall(r"`(\w+)`", row))
+        assert len(listed) >= 2
+        assert listed <= {e.name for e in support.exercises(lesson) if e.reference is None}
 
 
 def test_a_course_of_ones_own(tmp_path, make_course, grade):

@@ -20,6 +20,11 @@ def _defined_in(namespace: Mapping[str, Any]) -> list[Exercise]:
     return [value for value in namespace.values() if isinstance(value, Exercise)]
 
 
+def module_name(lesson: str) -> str:
+    """The module that holds the exercises of a lesson such as "04-averaging"."""
+    return f"{lessons.__name__}.{lesson.partition('-')[2].replace('-', '_')}"
+
+
 def packaged() -> Iterator[Exercise]:
     """The exercises of all lessons."""
     for module in pkgutil.iter_modules(lessons.__path__, lessons.__name__ + "."):

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from evalkit.course import cells
+from evalkit.exercises import registry
 from evalkit.grading.examiner import Outcome, Test
 from evalkit.grading.lesson import Lesson, bound_names
 from evalkit.grading.model import Item
@@ -144,8 +145,7 @@ class _Sitting:
         everything = words & _LOOKS_UP_NAMES
         used = [entry for entry in self.runner.lesson.imports if entry[0] in words or everything]
         self.done.append(Step("demo", "\n".join(statement for _, statement, _ in used), -1))
-        exercises = self.runner.lesson.name.partition("-")[2].replace("-", "_")
-        self.preload = [f"evalkit.exercises.lessons.{exercises}", "cloudpickle"]
+        self.preload = [registry.module_name(self.runner.lesson.name), "cloudpickle"]
         self.preload += [modules for _, _, modules in used]
         self.preload += [modules for word, modules in _LIBRARIES.items() if word in words]
 

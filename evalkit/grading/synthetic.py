@@ -23,6 +23,7 @@ _ESSAYS = (
 def submission(source: Path, released: Path, rng: random.Random, skill: float = 0.8) -> Notebook:
     """A notebook in which each exercise is right with probability `skill`."""
     solved, notebook = cells.read(source)["cells"], cells.read(released)
+    module = registry.module_name(source.stem)
     for cell, master in zip(notebook["cells"], solved, strict=True):
         text = re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", master["source"]).strip()
         if "outputs" in cell and cells.role(cell) == "demo":
@@ -35,18 +36,18 @@ def submission(source: Path, released: Path, rng: random.Random, skill: float = 
             if luck < skill:
                 cell["source"] = f"# Synthetic answer {rng.getrandbits(32):08x}\n{text}"
             elif luck < skill + 0.85 * (1 - skill):
-                cell["source"] = _mistaken(cells.functions(text)[-1].name, rng)
+                cell["source"] = _mistaken(module, cells.functions(text)[-1].name, rng)
     return notebook
 
 
-def _mistaken(name: str, rng: random.Random) -> str:
+def _mistaken(module: str, name: str, rng: random.Random) -> str:
     mistakes = registry.find(name).mistakes
     index = rng.choices(range(len(mistakes)), [0.5**i for i in range(len(mistakes))])[0]
     return (
         f"# Synthetic answer: it behaves like the misconception '{mistakes[index].name}'.\n"
-        "from evalkit.exercises.registry import find\n\n"
-        f"def {name}(*args, _wrong=find({name!r}).mistakes[{index}].function, **kwargs):\n"
-        "    return _wrong(*args, **kwargs)"
+        f"from {module} import {name} as {name}_exercise\n\n"
+        f"def {name}(*args, **kwargs):\n"
+        f"    return {name}_exercise.mistakes[{index}].function(*args, **kwargs)"
     )
 
 

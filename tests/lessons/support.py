@@ -8,14 +8,14 @@ from pathlib import Path
 
 from evalkit.course import cells
 from evalkit.course.masters import read_master
-from evalkit.exercises import Exercise
+from evalkit.exercises import Exercise, registry
 
 ROOT = Path(__file__).resolve().parents[2]
 LESSONS = [path.stem for path in sorted(ROOT.glob("solutions/[0-9]*.md"))]
 
 
 def module_name(lesson):
-    return lesson.partition("-")[2].replace("-", "_")
+    return registry.module_name(lesson).rpartition(".")[2]
 
 
 @cache
@@ -24,7 +24,7 @@ def master(lesson):
 
 
 def exercises(lesson):
-    module = importlib.import_module(f"evalkit.exercises.lessons.{module_name(lesson)}")
+    module = importlib.import_module(registry.module_name(lesson))
     return [value for value in vars(module).values() if isinstance(value, Exercise)]
 
 
