@@ -30,3 +30,20 @@ def loo_mse(x, y, degree):
 def stratified_kfold(y, k):
     order = np.argsort(y)
     return [(np.setdiff1d(order, order[j::k]), order[j::k]) for j in range(k)]
+
+
+def perfect_until_grouped(groups):
+    _, place = np.unique(groups, return_inverse=True)
+    return place.astype(float), place % 2
+
+
+def flattering_folds(y_true, y_pred, k):
+    size = len(y_true) // k
+    found = np.flatnonzero((y_true == 1) & (y_pred == 1)).tolist()
+    missed = np.flatnonzero((y_true == 1) & (y_pred == 0)).tolist()
+    negatives = np.flatnonzero(y_true == 0).tolist()
+    folds = [[i] for i in found[: k - 1]] + [found[k - 1 :] + missed]
+    for fold in folds:
+        while len(fold) < size:
+            fold.append(negatives.pop())
+    return folds

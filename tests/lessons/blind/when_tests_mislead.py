@@ -40,3 +40,16 @@ def holm_adjust(pvalues):
         highest = max(highest, pvalues[i] * (m - rank))
         adjusted[i] = min(highest, 1)
     return adjusted
+
+
+def one_gap_two_verdicts(y_true, pred_a, n_right):
+    right, wrong = np.flatnonzero(pred_a == y_true), np.flatnonzero(pred_a != y_true)
+    gap = len(right) - n_right
+
+    def rival(v):
+        flip = np.concatenate([right[: gap + v], wrong[:v]])
+        pred_b = pred_a.copy()
+        pred_b[flip] = 1 - pred_b[flip]
+        return pred_b
+
+    return rival(0), rival(len(wrong))
