@@ -432,6 +432,10 @@ def _places(groups: Array) -> Array:
     return np.unique(groups, return_inverse=True)[1]
 
 
+def _mixes_a_group(y: Array, groups: Array) -> bool:
+    return any(len(set(y[groups == group])) > 1 for group in set(groups))
+
+
 _NUMBERED = "the groups are numbers"
 _stranger_shows = partial(_symptom, _stranger_faults)
 perfect_until_grouped = Exercise(
@@ -480,10 +484,24 @@ def placed_by_position(groups: Array) -> Any:
 @perfect_until_grouped.mistake(
     "Leave-one-out is perfect, but neighbouring groups share a label, so there is a pattern that "
     "carries over to a new group. Make the label change from each group to the next along x.",
-    when=_stranger_shows("right"),
+    when=lambda data, groups: (
+        _stranger_shows("right")(data, groups) and not _mixes_a_group(data[1], groups)
+    ),
 )
 def a_real_pattern(groups: Array) -> Any:
     return _places(groups), _places(groups) >= len(set(groups)) // 2
+
+
+@perfect_until_grouped.mistake(
+    "One of your groups holds both labels. If you built the data group by group, put it back in "
+    "order: x[i] and y[i] must describe the item whose group is groups[i].",
+    when=lambda data, groups: (
+        _stranger_shows("right")(data, groups) and _mixes_a_group(data[1], groups)
+    ),
+)
+def listed_group_by_group(groups: Array) -> Any:
+    places = np.sort(_places(groups))
+    return places, places % 2
 
 
 @perfect_until_grouped.mistake(

@@ -200,6 +200,7 @@ one_gap_two_verdicts = Exercise(
     cases=lambda: [
         _rivalry(np.random.default_rng(0), 24, errors=4, gap=6),
         _rivalry(np.random.default_rng(1), 100, errors=20, gap=7),
+        _rivalry(np.random.default_rng(2), 500, errors=30, gap=15),
     ],
     hidden=lambda rng: [
         _rivalry(rng, int(rng.integers(60, 90)), int(rng.integers(12, 20)), gap=6),
@@ -242,8 +243,8 @@ def errors_placed_blindly(y_true: Array, pred_a: Array, n_right: int) -> Any:
 
 
 @one_gap_two_verdicts.mistake(
-    "Both are significant. If B is only A with extra errors, it never wins an item. For "
-    "`unclear`, let B be right where A is wrong, and pay for that with errors elsewhere.",
+    "Both are significant: B wins too few items for the lead to pass as chance. For `unclear`, "
+    "let B be right wherever A is wrong, and pay for that with errors elsewhere.",
     when=lambda *args: _verdicts(*args) == [True, True],
 )
 def only_adds_errors(y_true: Array, pred_a: Array, n_right: int) -> Any:
