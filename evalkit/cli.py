@@ -106,6 +106,7 @@ def grade(
     submissions: Annotated[
         Path | None, Argument(help="A folder or zip. Without one, only regrade what has changed.")
     ] = None,
+    student: Annotated[str | None, Option(help="Whose it is, if it is one notebook.")] = None,
     jobs: Annotated[int | None, Option(min=1, help="Notebooks at a time. Default: cores.")] = None,
     unconfined: Annotated[
         bool, Option("--unconfined", help="Run students' code with all your rights.")
@@ -122,7 +123,10 @@ def grade(
 
     given = cell_seconds, memory_mb, output_mb, notebook_mb, zip_mb, zip_entries
     limits = {f.name: v for f, v in zip(fields(Limits), given, strict=True) if v is not None}
-    echo("\n".join(grade(submissions, course, jobs=jobs, limits=limits, confined=not unconfined)))
+    summary = grade(
+        submissions, course, student=student, jobs=jobs, limits=limits, confined=not unconfined
+    )
+    echo("\n".join(summary))
 
 
 @app.command(rich_help_panel=_TEACHING)

@@ -56,6 +56,7 @@ def test_commands(page, tmp_path):
     platforms.write_zip(tmp_path / "submissions.zip", platforms.canvas(work))
     platforms.gradebook("canvas", tmp_path, ["Ann Lee"], THIRD).rename(tmp_path / "export.csv")
     if page == "teaching":
+        nb.hand_in(tmp_path, {"emailed": nb.solved(THIRD)})
         nb.hand_in(tmp_path / "ml101" / "submitted", {f"bo/{FIRST}/{FIRST}.ipynb": nb.solved()})
     run_commands(page, tmp_path)
 

@@ -1,6 +1,8 @@
 """`evalkit init`: an instructor's course folder, which is a standard nbgrader one."""
 
 import hashlib
+import json
+import re
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -119,16 +121,29 @@ def _refresh(db: Session, root: Path, name: str, path: Path) -> None:
     gradebook.register(db, name, without_solutions(source, name))
     if source != cells.read(path):
         files.write(path, cells.dumps(source))
+    prose = (cell["source"] for cell in released["cells"] if cells.role(cell) == "prose")
+    lines = wording(db, name).union(*map(str.splitlines, prose))
+    gradebook.remember(db, f"wording/{name}", json.dumps(sorted(lines)))
     files.write(release, cells.dumps(released))
     gradebook.remember(db, f"lesson/{name}", digest())
 
 
+def wording(db: Session, lesson: str) -> set[str]:
+    """Every line of prose that the lesson has ever had. Students may hold any of its versions."""
+    return set(json.loads(gradebook.setting(db, f"wording/{lesson}") or "[]"))
+
+
 def handouts(folder: Path) -> list[Path]:
-    """The files, such as data, that an instructor has put beside a source notebook."""
+    """The files, such as data, that an instructor has put beside a source notebook.
+
+    Exports and backups of the notebook, known by their name or its markers, are not among them.
+    """
+    private = (".", "__", folder.name)
     return [
         path
         for path in sorted(folder.rglob("*"))
         if path.is_file()
-        and path.suffix != ".ipynb"
-        and not any(part.startswith((".", "__")) for part in path.relative_to(folder).parts)
+        and ".ipynb" not in path.name
+        and not any(part.startswith(private) for part in path.relative_to(folder).parts)
+        and not re.search(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)", path.read_bytes())
     ]

@@ -22,7 +22,7 @@ from evalkit.exercises import registry
 from evalkit.grading import autograded, intake, publish, reading, runner
 from evalkit.grading.examiner import tests_of
 from evalkit.grading.lesson import Lesson
-from evalkit.grading.model import Limits
+from evalkit.grading.model import Limits, Student
 from evalkit.grading.repair import repair
 from evalkit.grading.sandbox.process import Sandbox
 from evalkit.grading.selection import Selection
@@ -42,6 +42,15 @@ def _score(record: Record) -> float:
     return sum(item.score or 0 for item in record.items)
 
 
+def _change(old: Record, new: Record) -> str:
+    """What the instructor should know of a second score, if anything."""
+    was, now = _score(old), _score(new)
+    if not old.items or new.problem or was == now or (now > was and old.notebook != new.notebook):
+        return ""
+    cause = "regrading the same file" if old.notebook == new.notebook else "a new file"
+    return f"{new.student.id}, {new.lesson}: {cause} changed the score from {was:g} to {now:g}."
+
+
 class Batch:
     """Results are committed as they come, so a run that is killed resumes where it stopped."""
 
@@ -58,59 +67,73 @@ class Batch:
         self._handouts: dict[str, dict[str, Path]] = {}
         self._digests: dict[str, bytes] = {}
 
-    def run(self, download: Path | None, jobs: int) -> list[str]:
+    def run(self, download: Path | None, student: str | None, jobs: int) -> list[str]:
         """Take in the download, grade what is due, publish, and return the summary."""
         store, before = self.store, dict(self.store.records)
         shutil.rmtree(self.work, ignore_errors=True)
         self.work.mkdir(exist_ok=True)
-        new, attention = ([], []) if download is None else self._take_in(download)
+        new, attention = ([], []) if download is None else self._take_in(download, student)
         current = store.records | {record.key: record for record in new}
         due = {key: record for key, record in current.items() if self._is_due(record)}
         store.save([record for record in new if record.key not in due], {})
         store.commit()
         self._grade_all(list(due.values()), jobs)
         shutil.rmtree(self.work, ignore_errors=True)
-        attention += [
-            f"{old.student.id}, {old.lesson}: regrading the same file changed its score from "
-            f"{_score(old):g} to {_score(now):g}."
-            for key in due
-            if (old := before.get(key)) and old.items and not (now := store.records[key]).problem
-            if old.notebook == now.notebook and _score(old) != _score(now)
-        ]
+        changes = (_change(before[key], store.records[key]) for key in due if key in before)
+        attention += filter(None, changes)
         results = publish.write_all(self.course, store, attention)
         unchanged = sum(bool(record.notebook) and record.key not in due for record in new)
         counts = f"Ran {len(due)} notebooks; {unchanged} were unchanged."
         return [counts, *publish.summary(self.course, results, attention)]
 
-    def _take_in(self, download: Path) -> tuple[list[Record], list[str]]:
+    def _take_in(self, download: Path, student: str | None) -> tuple[list[Record], list[str]]:
         """The download's records, and its files that need the instructor."""
         store, limits = self.store, self.sandbox.limits
         found = intake.collect(
             download, self.work / "zips", limits, lessons=list(store.lessons), skip=[self.course]
         )
-        selection = Selection(self.course, store.lessons, store.records, limits)
+        selection = Selection(self.course, store.lessons, store.records, limits, download)
+        if student is not None:
+            found.uploads = [replace(u, student=self._named(student)) for u in found.uploads]
+        elif selection.is_chosen and download.name.startswith(tuple(store.lessons)):
+            raise CourseError(f"Whose work is {download.name}? Say so with --student ID.")
         records = selection.records(found.uploads)
         publish.list_files(self.course, found, selection.set_aside)
         for record in records:
             if record.lesson != UNKNOWN:
                 store.forget((record.student.id, UNKNOWN))
         attention = [f"{origin}: {reason}" for origin, reason in found.unclaimed]
+        attention += selection.attention
+        newcomers = sorted({record.student.id for record in records} - store.students)
+        if newcomers and store.students:
+            attention.append(f"New to the course, unless misnamed: {', '.join(newcomers)}.")
         if not found.uploads:
             attention.append(f"No student's work was found in {download}.")
         return records, attention
+
+    def _named(self, identifier: str) -> Student:
+        if identifier not in self.store.students:
+            raise CourseError(
+                f"grades.csv has no student {identifier!r}. Name a new one's file after them."
+            )
+        known = (r.student for r in self.store.records.values() if r.student.id == identifier)
+        student = next(known, Student(identifier))
+        # Moodle numbers its students anew for each assignment.
+        return replace(student, platform_id="") if student.platform == "moodle" else student
 
     def _digest(self, record: Record) -> str:
         if (name := record.lesson) not in self._digests:
             folder = self.course / "source" / name
             self._handouts[name] = {str(p.relative_to(folder)): p for p in handouts(folder)}
             paths = [
-                *handouts(self.course / registry.PRIVATE_FOLDER),
+                *sorted(self.course.glob(f"{registry.PRIVATE_FOLDER}/*.py")),
                 *self._handouts[name].values(),
             ]
             lesson = self.store.lessons[name]
             inputs = [(cell["source"], cells.grading(cell)) for cell in lesson.source]
             limits = float(self.sandbox.limits.cell_seconds), self.sandbox.limits.memory_mb
-            about = inputs, registry.course_seed(self.course), limits
+            rows = sorted(self.store.layout(name)[2].items())
+            about = inputs, rows, registry.course_seed(self.course), limits
             parts = [_code_digest(), repr(about).encode(), *map(Path.read_bytes, paths)]
             self._digests[name] = hashlib.sha256(b"".join(parts)).digest()
         own = repr((record.notebook, record.companions, self.sandbox.confined)).encode()

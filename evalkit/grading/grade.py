@@ -20,6 +20,7 @@ def grade(
     download: Path | None,
     course: Path,
     *,
+    student: str | None = None,
     jobs: int | None = None,
     limits: Mapping[str, float] | None = None,
     confined: bool = True,
@@ -31,11 +32,17 @@ def grade(
     """
     if download is not None and not download.exists():
         raise CourseError(f"There is no folder, zip or notebook at {download}.")
+    if student is not None and (
+        download is None or not download.is_file() or download.suffix == ".zip"
+    ):
+        raise CourseError("--student goes with one notebook file.")
     private = [course, content.root() / "solutions", *filter(None, [download])]
     with Sandbox(Limits(), confined=confined, private=private) as sandbox:
         # Imported only now, so that they load while the sandbox warms up on another core.
         from evalkit.course import folder
         from evalkit.grading.batch import Batch
 
+        made = [] if (course / folder.CONFIG).exists() else [f"Made a new course in {course}."]
         with folder.opened(course, create=download is not None, add=lessons) as db:
-            return Batch(course, db, sandbox, limits or {}).run(download, jobs or cores())
+            batch = Batch(course, db, sandbox, limits or {})
+            return made + batch.run(download, student, jobs or cores())

@@ -36,6 +36,11 @@ def export(
     course: Path, lesson: str, gradebook: Path, out: Path, column: str | None, points: float | None
 ) -> list[str]:
     """Fill in a platform's gradebook file, and zip the feedback if the platform takes it back."""
+    ours = [
+        course.resolve() / name for name in ("grades.csv", "exercises.csv", "files.csv", "seed.txt")
+    ]
+    if out.suffix.lower() not in (".csv", ".tsv", ".txt", ".xls") or out.resolve() in ours:
+        raise CourseError(f"--out cannot be {out}. Give a name of its own, such as filled.csv.")
     with folder.opened(course) as db:
         store = publish.open_store(course, db)
         name = lessons.select_one(store.lessons, lesson)
@@ -43,6 +48,8 @@ def export(
         if not results:
             raise CourseError(f"Nothing has been graded for {name}. Run `evalkit grade` first.")
         lines = list(gradebooks.fill(gradebook, out, results, name, column, points).summary())
+        if (course / "marks.xlsx").exists() and any(r.status == "needs-marking" for r in results):
+            lines.append("Marks in marks.xlsx count only once `evalkit marks` has taken them in.")
         handed_in = [result for result in results if result.status != "missing"]
         if any(result.return_name for result in handed_in):
             archive = out.with_name(f"{out.stem}-feedback.zip")

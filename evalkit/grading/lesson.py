@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -47,7 +48,9 @@ def bound_names(node: ast.AST) -> set[str]:
 class Lesson:
     """`released` is what students were given; `source` has the hidden tests and solutions too."""
 
-    def __init__(self, released: Path, source: Path | None = None) -> None:
+    def __init__(
+        self, released: Path, source: Path | None = None, wording: Iterable[str] = ()
+    ) -> None:
         self.name = released.stem
         notebook = cells.read(released)
         self.metadata = notebook["metadata"]
@@ -55,6 +58,9 @@ class Lesson:
         self.source: list[Cell] = cells.read(source)["cells"] if source else self.released
         self.roles = [cells.role(cell) for cell in self.released]
         self.texts = [squeeze(cell["source"]) for cell in self.released]
+        prose = (self.released[i]["source"] for i in self.positions("prose"))
+        #: Lines of prose that are the lesson's own, in this version or an earlier one.
+        self.wording = set(wording).union(*map(str.splitlines, prose)) - {""}
         self.by_id = {cell["id"]: i for i, cell in enumerate(self.released)}
         ids = (cells.grading(cell).get("grade_id") for cell in self.released)
         self.by_grade_id = {name: i for i, name in enumerate(ids) if name}

@@ -136,7 +136,7 @@ def _find_work(
     for path in sorted(paths, key=lambda path: path.stat().st_mtime):
         try:
             submitted = reading.read(path, Limits())
-            lesson, _ = reading.recognise(submitted, course.values())
+            lesson, _ = reading.recognise(submitted, course.values())[0]
         except reading.Unreadable as cause:
             if path.stem in standings:
                 standings[path.stem].problem = f"{path.name} {cause}."

@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy.orm import Session
 
 from evalkit import content
-from evalkit.course import files, gradebook
+from evalkit.course import files, folder, gradebook
 from evalkit.grading import pages, tables
 from evalkit.grading.lesson import Lesson
 from evalkit.grading.model import Intake, Result
@@ -18,7 +18,7 @@ _LISTED = 15
 
 def open_store(course: Path, db: Session) -> Store:
     lessons = {
-        name: Lesson(course / "release" / name / source.name, source)
+        name: Lesson(course / "release" / name / source.name, source, folder.wording(db, name))
         for name, source in content.notebooks(course / "source").items()
     }
     return Store(db, lessons)

@@ -11,6 +11,9 @@ from evalkit.course import cells
 from evalkit.grading.lesson import Lesson, squeeze
 from evalkit.grading.model import Limits
 
+FOREIGN = "none of this course's lessons"
+_WHOLE_LESSON = 25  # Far more than a few cells copied from another lesson share with it.
+
 
 class Unreadable(Exception):
     """The message completes "The file ..."."""
@@ -64,8 +67,8 @@ def _cause(data: bytes, error: Exception) -> str:
     return "is cut short or damaged" if start.startswith(b"{") else "is not a notebook"
 
 
-def recognise(submitted: list[StudentCell], lessons: Iterable[Lesson]) -> tuple[Lesson, int]:
-    """The lesson that shares most with the notebook, and how much it shares."""
+def recognise(submitted: list[StudentCell], lessons: Iterable[Lesson]) -> list[tuple[Lesson, int]]:
+    """The lesson that shares most with the notebook, any other that it holds, and how much."""
     ids = {cell.id for cell in submitted}
     grade_ids = {cell.grade_id for cell in submitted}
     texts = {squeeze(cell.source) for cell in submitted if len(cell.source) > 40}
@@ -82,11 +85,10 @@ def recognise(submitted: list[StudentCell], lessons: Iterable[Lesson]) -> tuple[
         marked = len(grade_ids & lesson.by_grade_id.keys())
         return own + marked + answers + (prose if prose > 2 else 0)
 
-    scores = {lesson: shared(lesson) for lesson in lessons}
-    best = max(scores, key=scores.__getitem__, default=None)
-    if best is None or not scores[best]:
-        raise Unreadable("is a notebook, but none of this course's lessons")
-    return best, scores[best]
+    scores = sorted(((lesson, shared(lesson)) for lesson in lessons), key=lambda pair: -pair[1])
+    if not scores or not scores[0][1]:
+        raise Unreadable(f"is a notebook, but {FOREIGN}")
+    return [scores[0], *(pair for pair in scores[1:] if pair[1] >= _WHOLE_LESSON)]
 
 
 def guess_lesson(path: Path, origin: str, lessons: Iterable[Lesson]) -> Lesson | None:

@@ -127,13 +127,19 @@ def _choose_attempt(
 
 def _added_text(lesson: Lesson, placed: _Placed) -> str:
     """What the student wrote in a cell, without the lines that it was handed out with."""
-    if placed.copy_of is None:
-        # A cell with one of our ids is the lesson's own, from before the instructor edited it.
-        ours = cells.DERIVED_ID.fullmatch(placed.cell.id)
-        return "" if ours else placed.cell.source.replace(_PLACEHOLDER, "").strip()
-    given = set(lesson.released[placed.copy_of]["source"].splitlines()) - {""}
-    lines = (line for line in placed.cell.source.splitlines() if line not in given)
+    cell, given = placed.cell, lesson.wording
+    if placed.copy_of is not None and lesson.roles[placed.copy_of] == "question":
+        given = set(lesson.released[placed.copy_of]["source"].splitlines()) - {""}
+    elif cell.id.startswith(cells.derived_id(lesson.name, {"source": cell.source, "metadata": {}})):
+        return ""  # As some other release of evalkit built it.
+    lines = (line for line in cell.source.splitlines() if line not in given)
     return "\n".join(lines).replace(_PLACEHOLDER, "").strip()
+
+
+def _holds_a_sentence(code: str) -> bool:
+    """Whether code that defines nothing has a sentence in a comment or a string."""
+    sentence = r"""["'#][^\n]{0,80}?(?:[^\W\d]{1,30}[,.;:]? ){4}[^\W\d]"""
+    return not re.search(r"(?m)^\s*def ", code) and bool(re.search(sentence, code))
 
 
 def _is_prose(cell: StudentCell) -> bool:
@@ -174,9 +180,13 @@ def _find_essays(lesson: Lesson, placed: list[_Placed], repaired: Repaired) -> s
     stray = [p for p in touched if p not in used and not p.cell.is_code]
     stray = [p for p in stray if p.copy_of is None or lesson.roles[p.copy_of] == "prose"]
     repaired.remarks = [(p.after, text) for p in stray if (text := _added_text(lesson, p))]
-    if blank and repaired.remarks:
+    extra = (p.cell for p in touched if p not in used and p.copy_of is None and p.cell.is_code)
+    elsewhere = [text for _, text in repaired.remarks]
+    if blank:
+        elsewhere += [cell.source for cell in extra if _holds_a_sentence(cell.source)]
+    if blank and elsewhere:
         # An answer may be among them, and only a person can tell.
-        repaired.answers |= dict.fromkeys(blank, "\n\n".join(text for _, text in repaired.remarks))
+        repaired.answers |= dict.fromkeys(blank, "\n\n".join(elsewhere))
         repaired.notes.append("A question is blank, so its marker sees the text written elsewhere.")
     return used
 

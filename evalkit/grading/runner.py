@@ -99,10 +99,10 @@ class _Sitting:
     """One pass through a notebook. When a cell kills the child, a new one carries on."""
 
     def __init__(
-        self, runner: Runner, files: dict[str, Path], deadly: dict[Step, int] | None = None
+        self, runner: Runner, files: dict[str, Path], deadly: dict[Step, list[int]] | None = None
     ) -> None:
         self.runner, self.files, self.result = runner, files, Run()
-        #: How often a step has killed a child. After once only its definitions run; then nothing.
+        #: The lines at which a step has killed a child, and which are skipped. 0 is all of it.
         self.deadly = {} if deadly is None else deadly
         self.done: list[Step] = []
         self.child: Child | None = None
@@ -164,23 +164,24 @@ class _Sitting:
             self.child = None
 
     def _run(self, child: Child, step: Step) -> None:
-        deaths = self.deadly.get(step, 0)
-        if deaths > 1:
+        skip = self.deadly.get(step, [])
+        if 0 in skip or len(skip) > 3:
             return
         kind = "master" if step.kind == "demo" else step.kind
-        answers = tuple(map(str, step.answers))
         try:
-            reply = json.loads(child.ask(("run", (step.source, kind, answers, deaths > 0))))
-            if any(error["type"] == "MemoryError" for error in reply["errors"]):
-                raise Stopped(self._out_of_memory())
-        except Stopped as reason:
+            request = step.source, kind, tuple(map(str, step.answers)), skip
+            reply = json.loads(child.ask(("run", request)))
+            for error in reply["errors"]:
+                if error["type"] == "MemoryError":
+                    raise Stopped(self._out_of_memory(), int(error["line"]))
+        except Stopped as stop:
             self._discard()
-            self.deadly[step] = deaths + 1
-            reply = {"errors": [{"type": "Stopped", "message": str(reason), "line": 1}]}
-            if not deaths:
+            self.deadly[step] = [*skip, stop.line]
+            reply = {"errors": [{"type": "Stopped", "message": str(stop), "line": stop.line}]}
+            if not skip:
                 first_line = step.source.strip().partition("\n")[0][:40]
-                self.result.notes.append(f"The cell `{first_line}` was stopped: {reason}.")
-        if not deaths and step.kind != "demo":
+                self.result.notes.append(f"The cell `{first_line}` was stopped: {stop}.")
+        if not skip and step.kind != "demo":
             self.result.outputs[step] = reply
 
     def _out_of_memory(self) -> str:
@@ -211,7 +212,7 @@ class _Sitting:
                 raise Stopped(self._out_of_memory())
         except Stopped as reason:
             self._discard()
-            self.deadly[step] = 1
+            self.deadly[step] = [0]
             return test.failure(f"Your answer was stopped: {reason}.")
         return self._with_cause(outcome, test) if outcome.raised("NameError") else outcome
 

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import shutil
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC
@@ -12,10 +12,12 @@ from pathlib import Path, PurePosixPath
 from evalkit.grading import reading
 from evalkit.grading.intake import reconcile
 from evalkit.grading.lesson import Lesson, squeeze
+from evalkit.grading.lms import downloads
 from evalkit.grading.model import Limits, Student, Upload
 from evalkit.grading.repair import repair
 from evalkit.grading.store import UNKNOWN, Key, Record
 
+_WRONG_LESSON = "not this assignment's lesson"
 _NOTEBOOK = re.compile(r"\.(ipynb|zip)\b", re.IGNORECASE)
 
 
@@ -55,7 +57,12 @@ class Selection:
         lessons: Mapping[str, Lesson],
         known: Mapping[Key, Record],
         limits: Limits,
+        download: Path,
     ) -> None:
+        self.download = download.resolve()
+        #: A file that is graded on its own is the instructor's choice, and always counts.
+        self.is_chosen = download.is_file() and download.suffix.lower() != ".zip"
+        self.attention: list[str] = []
         self.course, self.lessons, self.known, self.limits = course, lessons, known, limits
         self.set_aside: list[tuple[str, str]] = []
         self._classmates: dict[str, list[Student]] = defaultdict(list)
@@ -69,10 +76,13 @@ class Selection:
         examined = {student: self._examine(own) for student, own in by_student.items()}
         for files in examined.values():
             self._drop_unopened_lessons(files)
-        current = {f.lesson.name for fs in examined.values() for f in fs if f.lesson}
-        current = current or set(self._classmates) - {UNKNOWN}
-        if len(self.lessons) == 1:
-            current = set(self.lessons)
+        counts = Counter(
+            n for fs in examined.values() for n in {f.lesson.name for f in fs if f.lesson}
+        )
+        # What the download is about, whatever the odd student handed in by mistake.
+        current = {name for name, count in counts.items() if 2 * count > max(counts.values())}
+        if not current and len(only := set(self._classmates) - {UNKNOWN} or self.lessons) == 1:
+            current = set(only)
         return [
             record
             for student, files in examined.items()
@@ -84,7 +94,7 @@ class Selection:
         for file in files:
             if file.upload.path.is_file():
                 file.kept = keep(self.course, file.upload)
-        for file in files:
+        for file in list(files):
             if not file.kept:
                 continue
             path = self.course / file.kept
@@ -92,16 +102,19 @@ class Selection:
                 if file.problem:
                     raise reading.Unreadable(f"cannot be opened: {file.problem}")
                 cells = reading.read(path, self.limits)
-                file.lesson, file.evidence = reading.recognise(cells, self.lessons.values())
+                (file.lesson, file.evidence), *others = reading.recognise(
+                    cells, self.lessons.values()
+                )
             except reading.Unreadable as cause:
                 file.problem = str(cause)
-                if "none of this course" not in file.problem:
+                if reading.FOREIGN not in file.problem:
                     origin = file.upload.origin
                     file.lesson = reading.guess_lesson(path, origin, self.lessons.values())
                 continue
             code = "\n".join(cell.source for cell in cells if cell.is_code)
             file.is_master = "### BEGIN HIDDEN TESTS" in code and "### BEGIN SOLUTION" in code
             file.uses = tuple(f for f in files if f is not file and _is_used(f, file, code))
+            files += [replace(file, lesson=lesson, evidence=n) for lesson, n in others]
         opened = {f.upload.origin.rpartition(".zip/")[0] + ".zip" for f in files}
         return [file for file in files if file.upload.origin not in opened]
 
@@ -129,6 +142,7 @@ class Selection:
 
     def _of_student(self, student: Student, files: list[_File], current: list[str]) -> list[Record]:
         groups: dict[str, list[_File]] = defaultdict(list)
+        files = [self._unless_stray(file, current) for file in files]
         for file in files:
             if file.lesson:
                 groups[file.lesson.name].append(file)
@@ -145,6 +159,21 @@ class Selection:
         records = (self._record(student, name, group) for name, group in groups.items())
         return [record for record in records if record]
 
+    def _unless_stray(self, file: _File, current: list[str]) -> _File:
+        """A platform's download is one assignment. Another lesson's file does not replace work."""
+        student, lesson = file.upload.student, file.lesson
+        if lesson is None or lesson.name in current or student.platform not in downloads.READERS:
+            return file
+        old = self.known.get((student.id, lesson.name))
+        if old is None or not old.notebook or old.notebook == file.kept:
+            return file
+        self._pass_over(file, f"is {lesson.name}, which was graded from another file")
+        return replace(file, lesson=None, problem=f"is {lesson.name}, {_WRONG_LESSON}")
+
+    def _pass_over(self, file: _File, reason: str) -> None:
+        self.set_aside.append((file.upload.origin, reason))
+        self.attention.append(f"{file.upload.origin} {reason}. Grade it alone to make it count.")
+
     def _record(self, student: Student, lesson: str, files: list[_File]) -> Record | None:
         student = reconcile(student, self._classmates[lesson]) if student.platform else student
         file, problem = self._choose(files)
@@ -152,11 +181,17 @@ class Selection:
         when = upload.submitted
         if when and when.tzinfo:
             when = when.astimezone(UTC).replace(tzinfo=None)
+        source = f"{self.download}/{upload.origin}"
+        token = PurePosixPath(file.kept).name[:16] + (
+            "" if problem else f"{upload.attempt or source}"
+        )
         record = Record(
             student,
             lesson,
             notebook="" if problem else file.kept,
             companions={_beside(other, file): other.kept for other in file.uses},
+            source=source,
+            token=token,
             attempt=list(upload.attempt),
             submitted=when.isoformat() if when else "",
             late=upload.late,
@@ -169,12 +204,23 @@ class Selection:
                 record.file_notes.append(f"Graded `{file.name}`, and not {_names(others)}.")
             if file.is_master:
                 record.file_notes.append("It has the markers of the solution notebook.")
-        if old is None:
-            return record
-        if old.student.platform == student.platform and [] < record.attempt < old.attempt:
-            self.set_aside.append((upload.origin, "is older than the attempt that was graded"))
-            return None
-        return replace(record, items=old.items, graded_as=old.graded_as, run_notes=old.run_notes)
+        return record if old is None else self._succeed(old, record, file)
+
+    def _succeed(self, old: Record, new: Record, file: _File) -> Record | None:
+        """The new file takes the old one's place, unless it is older or was itself replaced."""
+        if not self.is_chosen and new.token != old.token:
+            if old.student.platform == new.student.platform and [] < new.attempt < old.attempt:
+                self.set_aside.append((file.upload.origin, "is older than the attempt that counts"))
+                return None
+            if new.token in old.replaced:
+                self._pass_over(file, "was replaced earlier by another file")
+                return None
+        overwritten = new.token == old.token or new.source == old.source
+        new.replaced = old.replaced + ([] if overwritten else [old.token])
+        new.return_name = new.return_name or old.return_name
+        if not new.student.platform_id:
+            new.student = old.student
+        return replace(new, items=old.items, graded_as=old.graded_as, run_notes=old.run_notes)
 
     def _choose(self, files: list[_File]) -> tuple[_File, str]:
         """The file that counts, and why it cannot be graded, if it cannot."""
@@ -205,7 +251,8 @@ def _names(names: Iterable[str]) -> str:
 
 
 def _is_damaged_work(file: _File) -> bool:
-    return bool(_NOTEBOOK.search(file.name)) and "none of this course" not in file.problem
+    readable = reading.FOREIGN in file.problem or _WRONG_LESSON in file.problem
+    return bool(_NOTEBOOK.search(file.name)) and not readable
 
 
 def _same_attempt(file: _File, best: _File) -> bool:

@@ -30,6 +30,10 @@ class Record:
     #: Kept files, relative to the course: the notebook, and by name what it needs beside it.
     notebook: str = ""
     companions: dict[str, str] = field(default_factory=dict)
+    #: Where it came from, and what tells it and the files that it replaced from any other.
+    source: str = ""
+    token: str = ""
+    replaced: list[str] = field(default_factory=list)
     attempt: list[int] = field(default_factory=list)
     submitted: str = ""
     late: bool = False
@@ -81,7 +85,7 @@ class Store:
     def commit(self) -> None:
         self.db.commit()
 
-    def _layout(self, lesson: str) -> tuple[str, str, dict[str, str], dict[str, str]]:
+    def layout(self, lesson: str) -> tuple[str, str, dict[str, str], dict[str, str]]:
         """The ids of a lesson's assignment, notebook, graded cells and commented cells."""
         if lesson not in self._layouts:
             notebook = gradebook.find_notebook(self.db, lesson)
@@ -124,17 +128,21 @@ class Store:
             self.db.query(api.SubmittedNotebook).filter_by(id=self.submissions[key]).update(values)
 
     def _score(self, record: Record, earlier: dict[str, str], rows: dict[Any, list[Any]]) -> None:
-        assignment, notebook, graded, commented = self._layout(record.lesson)
+        assignment, notebook, graded, commented = self.layout(record.lesson)
         when = datetime.fromisoformat(record.submitted) if record.submitted else None
         grades, comments = {}, {}
-        if (submitted := self.submissions.get(record.key)) is None:
-            submitted, parent = api.new_uuid(), api.new_uuid()
-            self.submissions[record.key] = submitted
+        is_new = record.key not in self.submissions
+        submitted = self.submissions.setdefault(record.key, api.new_uuid())
+        if is_new:
+            parent = api.new_uuid()
             owner = {"assignment_id": assignment, "student_id": record.student.id}
             rows[api.SubmittedAssignment].append({"id": parent, "timestamp": when, **owner})
             rows[api.SubmittedNotebook].append(
                 {"id": submitted, "assignment_id": parent, "notebook_id": notebook}
             )
+            rows[api.Comment] += [
+                {"notebook_id": submitted, "cell_id": c} for c in commented.values()
+            ]
         else:
             existing = self.db.get(api.SubmittedNotebook, submitted)
             assert existing is not None
@@ -143,23 +151,29 @@ class Store:
                 existing.flagged = False
             grades = self._entries(api.Grade, submitted, graded)
             comments = self._entries(api.Comment, submitted, commented)
+            for name in commented.keys() - comments.keys():
+                comments[name] = api.Comment(notebook_id=submitted, cell_id=commented[name])
+                self.db.add(comments[name])
+            # The marks of a task that was taken out of the lesson were put on record without text.
+            for task in earlier.keys() - grades.keys():
+                bare = _old_marks(record.key, task) & OLD_MARKS.c.answer.is_(None)
+                self.db.execute(OLD_MARKS.update().where(bare).values(answer=earlier[task]))
         for item in record.items:
-            if (grade := grades.get(item.name)) is None:
-                values = {"auto_score": item.score, "needs_manual_grade": item.score is None}
-                rows[api.Grade].append(
-                    {"notebook_id": submitted, "cell_id": graded[item.name], **values}
-                )
+            values: dict[str, Any] = {"notebook_id": submitted, "cell_id": graded[item.name]}
+            values |= {"auto_score": item.score, "needs_manual_grade": item.score is None}
+            if is_new:
+                rows[api.Grade].append(values)
                 continue
-            if squeeze(earlier.get(item.name, item.answer)) != squeeze(item.answer):
-                comment = comments.get(_comment_cell(self.lessons[record.lesson], item.name))
+            changed = squeeze(earlier.get(item.name, item.answer)) != squeeze(item.answer)
+            comment = comments.get(_comment_cell(self.lessons[record.lesson], item.name))
+            if (grade := grades.get(item.name)) is None:
+                self.db.add(grade := api.Grade(**values))
+            elif changed:
                 self._withdraw(record.key, item.name, earlier[item.name], grade, comment)
+            if changed or item.name not in grades:
+                self._reinstate(record.key, item, grade, comment)
             grade.auto_score = item.score
             grade.needs_manual_grade = item.score is None and grade.manual_score is None
-        rows[api.Comment] += [
-            {"notebook_id": submitted, "cell_id": cell}
-            for name, cell in commented.items()
-            if name not in comments
-        ]
 
     def _entries(self, model: Any, submitted: str, cells: dict[str, str]) -> dict[str, Any]:
         names = {cell: name for name, cell in cells.items()}
@@ -173,15 +187,28 @@ class Store:
         """Put a mark on record, because the answer that it was given for has changed."""
         text = comment and comment.manual_comment
         if grade.manual_score is not None or grade.extra_credit or text:
-            mark = {"task": task, "points": _points(grade), "comment": text, "answer": answer}
+            by_hand = grade.manual_score is not None or grade.extra_credit
+            points = _points(grade) if by_hand else None
+            mark = {"task": task, "points": points, "comment": text, "answer": answer}
             self._insert(OLD_MARKS, [{"student": key[0], "lesson": key[1], **mark}])
         grade.manual_score = grade.extra_credit = None
         if comment:
             comment.manual_comment = comment.auto_comment = None
 
+    def _reinstate(self, key: Key, item: Item, grade: Any, comment: Any) -> None:
+        """Take back from the record a mark that was given for this very answer."""
+        on_record = sql.select(OLD_MARKS).where(_old_marks(key, item.name)).order_by(OLD_MARKS.c.id)
+        for old in self.db.execute(on_record).all():
+            if old.answer is not None and squeeze(old.answer) == squeeze(item.answer):
+                if old.points is not None:
+                    grade.manual_score = old.points
+                if old.comment and comment:
+                    comment.manual_comment = old.comment
+                self.db.execute(OLD_MARKS.delete().where(OLD_MARKS.c.id == old.id))
+
     def apply(self, marks: Iterable[Mark]) -> None:
         for mark in marks:
-            _, _, graded, commented = self._layout(mark.lesson)
+            _, _, graded, commented = self.layout(mark.lesson)
             submitted = self.submissions[mark.student, mark.lesson]
             grade = self._entries(api.Grade, submitted, graded)[mark.question]
             if mark.points != _points(grade):
@@ -237,11 +264,12 @@ class Store:
         result.student, result.late = record.student, record.late
         result.return_name, result.notes = record.return_name, list(record.file_notes)
         current = [(task.name, task.points) for task in lesson.tasks]
-        if record.problem or [(item.name, item.max) for item in record.items] != current:
+        scored = [(i.name, i.max) if (submitted, i.name) in grades else None for i in record.items]
+        if not (submitted or record.problem):  # Removed with nbgrader's own commands.
+            return
+        if record.problem or scored != current:
             result.status = "needs-review"
             result.notes.insert(0, record.problem or "The lesson has changed. Run `evalkit grade`.")
-            return
-        if not submitted:  # Removed with nbgrader's own commands.
             return
         result.notes += record.run_notes
         for item in record.items:
@@ -253,11 +281,16 @@ class Store:
                 result.notes.append(f"{item.title}: its mark is above the maximum; mark it again.")
             elif item.name in withdrawn and grade.manual_score is None:
                 was = withdrawn[item.name]
-                before = "a comment" if was is None else f"{was:g} of {item.max:g}"
+                before = "a comment" if was is None else f"a mark of {was:g}"
                 result.notes.append(f"{item.title}: changed after it was given {before}.")
             result.items.append(replace(item, score=score, comment=comment))
         status: Status = "needs-marking" if any(i.score is None for i in result.items) else "graded"
         result.status = status
+
+
+def _old_marks(key: Key, task: str) -> Any:
+    columns = OLD_MARKS.c
+    return (columns.student == key[0]) & (columns.lesson == key[1]) & (columns.task == task)
 
 
 def _points(grade: Any) -> float | None:

@@ -83,7 +83,7 @@ def test_an_instructor_marks_in_the_formgrader(page, jupyter, screenshot, tmp_pa
         page.goto(f"{address}/formgrader?token={token}")
         expect(page.get_by_role("link", name=FIRST)).to_be_visible()
         page.goto(f"{address}/formgrader/gradebook/{FIRST}/{FIRST}")
-        links = page.locator("a[href*='/submissions/']")
+        links = page.get_by_role("link", name="Submission #")
         expect(links).to_have_count(2)
         for link in [link.get_attribute("href") for link in links.all()]:
             page.goto(address + link)

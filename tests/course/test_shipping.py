@@ -76,8 +76,14 @@ def test_installed_outside_the_checkout(source, repository, tmp_path):
 
 def test_a_release_holds_no_solution_rubric_or_seed(tmp_path, make_course):
     course = make_course(tmp_path / "course", *LESSONS)
+    source = course / "source" / FIRST / f"{FIRST}.ipynb"
+    for name in (f"{FIRST}.html", "mine.py", "old.ipynb.bak"):
+        shutil.copy(source, source.with_name(name))
+    source.with_name("data.csv").write_text("1,2")
     target = tmp_path / "public"
     assert release(target, None, None, course) == LESSONS
+    shipped = {path.name for path in (target / "notebooks" / FIRST).iterdir()}
+    assert shipped == {source.name, "data.csv"}
     texts = [
         "\n".join(cell["source"] for cell in cells.read(path)["cells"])
         if path.suffix == ".ipynb"

@@ -164,6 +164,19 @@ case(
     with_scratch(HELPER + "\nwhile True: print(1)", r2=USES_HELPER),
     says="stopped",
 )
+case(
+    "slow_line_after",
+    solved(
+        r2=f"import time\none = abs(-1)\n{RIGHT_R2.replace('(1 - ', '(one - ')}\ntime.sleep(99)"
+    ),
+    says="stopped",
+)
+case(
+    "lazy_annotations",
+    solved(
+        r2="from __future__ import annotations\n" + RIGHT_R2.replace("y_pred):", "y_pred: Array):")
+    ),
+)
 case("exits", r2_that("exit()"), "r2", "SystemExit")
 case("hard_exit", r2_that("os._exit(0)"), "r2", "crashed")
 case("segfault", r2_that("import ctypes; ctypes.string_at(0)"), "r2", "crashed")
@@ -195,6 +208,8 @@ ESSAYS = {
     "essay_as_comment": insert(solved(), ESSAY, code("# Model B.")),
     "essay_as_code": changed(solved(), ESSAY, source="Model B.", cell_type="code"),
     "essay_stripped": without(changed(solved(), ESSAY, source="Model B."), "metadata", "id"),
+    "essay_printed": insert(solved(), ESSAY, code("print('I would go for Model B.')")),
+    "essay_with_code": appended(solved(), code("# Question 1: I would use Model B.\nprint(3 / 2)")),
     "essay_at_end": appended(solved(), markdown("1.1: Model B.")),
     "essay_script": changed(solved(r2=f"print({SCRIPT!r})"), ESSAY, source=f"Model B. {SCRIPT}"),
 }

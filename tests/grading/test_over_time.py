@@ -40,7 +40,8 @@ def test_resubmissions(tmp_path, course, grade):
     first = nb.hand_in(tmp_path / "1", {"a": solved(), "b": solved(), "c": solved()})
     assert grade(first, course)[0].startswith("Ran 3 ")
     assert grade(first, course)[0].startswith("Ran 0 notebooks; 3 were unchanged")
-    grade(nb.hand_in(tmp_path / "2", {"a": solved(r2=WRONG_R2), "b": b"{"}), course)
+    summary = grade(nb.hand_in(tmp_path / "2", {"a": solved(r2=WRONG_R2), "b": b"{"}), course)
+    assert "a new file changed the score from 10 to 8" in "\n".join(summary)
     rows = nb.grades(course)
     assert [rows[name]["total"] for name in "abc"] == ["8", "", "10"]
     assert rows["b"]["status"] == "needs-review"
@@ -77,7 +78,7 @@ def test_a_changed_answer_is_marked_again_and_the_old_mark_kept(tmp_path, course
     grade(nb.hand_in(tmp_path / "2", {"a": again}), course)
     row = nb.grades(course)["a"]
     assert (row["status"], row["total"]) == ("needs-marking", "")
-    assert "changed after it was given 2 of 2" in row["notes"]
+    assert "changed after it was given a mark of 2" in row["notes"]
     assert nb.exercises(course)["a", OTHER]["score"] == "1"
     old = query(course, "select task, points, comment, answer from evalkit_old_mark")
     assert old == [(ESSAY, 2, "Well put.", "An answer.")]
@@ -107,7 +108,7 @@ def test_tests_added_after_collection_regrade_and_keep_marks(tmp_path, course, g
     assert nb.grades(course)["a"]["status"] == "needs-review"
     summary = "\n".join(grade(None, course))
     assert summary.startswith("Ran 3 ")
-    assert "changed its score from 10 to 14.5" in summary
+    assert "changed the score from 10 to 14.5" in summary
     scores = nb.exercises(course)
     assert [scores["a", name]["score"] for name in tests] == ["1", "1", "1", "0.5", "1"]
     for student in "bc":
@@ -194,6 +195,83 @@ def test_the_course_remembers_its_limits(tmp_path, course, grade):
     assert "more than 0.5 seconds" in nb.grades(course)["b"]["notes"]
     grade(None, course, limits={"cell_seconds": 30})
     assert nb.grades(course)["b"]["notes"] == ""
+
+
+def test_editing_or_briefly_removing_a_question_keeps_its_marks(tmp_path, course, grade):
+    colab = solved(essays=True)
+    for cell in colab["cells"]:
+        cell.update(id="", metadata={})
+    grade(
+        nb.hand_in(tmp_path / "in", {"a": solved(essays=True), "b": colab, "c": solved()}), course
+    )
+    for student in "ab":
+        mark(course, student, ESSAY, 2, "Well put.")
+        mark(course, student, OTHER, 1)
+
+    def reword(notebook):
+        for cell in notebook["cells"]:
+            cell["source"] = cell["source"].replace("use? (2 points)", "use? (4 points)")
+            cell["source"] = (
+                cell["source"].replace("delivery van", "van").replace("Our data", "Data")
+            )
+
+    def totals():
+        grade(None, course)
+        return [row["total"] for row in nb.grades(course).values()]
+
+    nb.edit_source(course, reword)
+    assert totals() == ["13", "13", "10"]
+    path = course / "source" / FIRST / f"{FIRST}.ipynb"
+    whole = path.read_bytes()
+    for in_between in (totals, lambda: handback.marks(course)):
+        nb.edit_source(course, lambda notebook: notebook["cells"].remove(find(notebook, ESSAY)))
+        in_between()
+        path.write_bytes(whole)
+        handback.marks(course, tmp_path / f"{id(in_between)}.xlsx")
+        assert totals()[0] == "13"
+        assert "Well put." in nb.feedback(course, "a")
+
+
+@pytest.mark.parametrize("platform", ["canvas", "moodle"])
+def test_next_weeks_stray_files_leave_this_weeks_grades(platform, tmp_path, make_course, grade):
+    course, second = make_course(tmp_path / "course", "1,2"), "02-accuracy-pitfall"
+    names, download = [f"Student {letter}" for letter in "ABCDE"], platforms.DOWNLOADS[platform]
+    first = download([(name, nb.as_bytes(solved())) for name in names])
+    grade(platforms.write_zip(tmp_path / "1.zip", first), course)
+    before = nb.grades(course)
+    work = [nb.blank(), b"%PDF", solved(second), solved(second), solved(second)]
+    files = download([(n, nb.as_bytes(w)) for n, w in zip(names, work, strict=True)], week=2)
+    summary = "\n".join(grade(platforms.write_zip(tmp_path / "2.zip", files), course))
+    assert nb.grades(course) == before
+    statuses = [row["status"] for row in nb.grades(course, second).values()]
+    assert statuses == ["needs-review"] * 2 + ["graded"] * 3
+    assert f"is {FIRST}, which was graded from another file" in summary
+
+
+def test_a_file_sent_by_email_outlasts_the_download(tmp_path, course, grade):
+    work = [("Ann Lee", b""), ("Bo Chen", nb.as_bytes(solved(r2=WRONG_R2)))]
+    download = platforms.write_zip(tmp_path / "all.zip", platforms.moodle(work))
+    grade(download, course)
+    emailed = nb.hand_in(tmp_path, {f"{FIRST}.ipynb": solved()}) / f"{FIRST}.ipynb"
+    for student, complaint in [(None, "Whose work"), ("Ann", "no student")]:
+        with pytest.raises(CourseError, match=complaint):
+            grade(emailed, course, student=student)
+    for student, _ in work:
+        grade(emailed, course, student=student)
+    grade(download, course)
+    book = platforms.gradebook("moodle", tmp_path, [name for name, _ in work], FIRST, points=14)
+    with pytest.raises(CourseError, match="--out cannot be"):
+        handback.export(course, "1", book, course / "gradebook.db", None, None)
+    handback.export(course, "1", book, tmp_path / "out.csv", None, None)
+    assert list(map(float, platforms.grades("moodle", tmp_path / "out.csv"))) == [10, 10]
+
+
+def test_one_notebook_that_holds_two_lessons(tmp_path, make_course, grade):
+    course, second = make_course(tmp_path / "course", "1,2"), "02-accuracy-pitfall"
+    both = {"cells": solved()["cells"] + solved(second)["cells"]}
+    grade(nb.hand_in(tmp_path / "in", {"a": both}), course)
+    rows = nb.rows(course / "grades.csv")
+    assert [row["auto_score"] == row["auto_max"] for row in rows] == [True, True]
 
 
 def test_bad_arguments_make_no_course(tmp_path, grade):

@@ -151,9 +151,9 @@ def test_waiting_for_a_busy_core_is_not_charged(tmp_path):
             child = sandbox.start(tmp_path, [])
             for each in (child._process, *(psutil.Process(rival.pid) for rival in rivals)):
                 each.cpu_affinity(core)
-            assert json.loads(child.ask(("run", (work, "scratch", (), False))))["errors"] == []
+            assert json.loads(child.ask(("run", (work, "scratch", (), []))))["errors"] == []
             with pytest.raises(process.Stopped, match=r"more than 0\.8 seconds"):
-                child.ask(("run", ("time.sleep(60)", "scratch", (), False)))
+                child.ask(("run", ("time.sleep(60)", "scratch", (), [])))
             child.close()
     finally:
         for rival in rivals:
@@ -164,6 +164,6 @@ def test_waiting_for_a_busy_core_is_not_charged(tmp_path):
 def test_output_is_cut_at_the_limit(tmp_path):
     with process.Sandbox(Limits(output_mb=0.01), confined=not confine.obstacle()) as sandbox:
         child = sandbox.start(tmp_path, [])
-        reply = json.loads(child.ask(("run", ("print('x' * 10**6)", "scratch", (), False))))
+        reply = json.loads(child.ask(("run", ("print('x' * 10**6)", "scratch", (), []))))
         child.close()
     assert reply["printed"] == "x" * 10485 + " … (cut short)"

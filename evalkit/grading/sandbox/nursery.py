@@ -30,12 +30,10 @@ _LARGEST_FILE = 256 * _MB
 
 def serve(workspace: Workspace, requests: IO[bytes], replies: IO[bytes]) -> None:
     """Answer the supervisor until it hangs up. Requests are pickled; replies are only JSON."""
-    encode, send, receive, load = (
-        json.JSONEncoder().encode,
-        channel.send,
-        channel.receive,
-        pickle.loads,
-    )
+    # Bound now, so that a student's patching of these modules does not garble the conversation.
+    encode, load = json.JSONEncoder().encode, pickle.loads
+    send, receive = channel.send, channel.receive
+    workspace.announce = lambda line: send(replies, b"%d" % line)
     methods: dict[str, Any] = {"run": workspace.run, "test": workspace.test}
     with contextlib.suppress(EOFError):
         try:

@@ -38,6 +38,10 @@ _ENVIRONMENT = {
 class Stopped(Exception):
     """The child died or was killed. The message completes "It was stopped: ..."."""
 
+    def __init__(self, reason: str, line: int = 0) -> None:
+        super().__init__(reason)
+        self.line = line  #: Of the statement that was running; 0 if that is not known.
+
 
 class Child:
     """One process that runs one student's code."""
@@ -50,12 +54,14 @@ class Child:
         self._reason = "it crashed Python or made it exit"
 
     def ask(self, message: Any, *, timed: bool = True) -> bytes:
-        self._request = object() if timed else None
+        self._request, line = object() if timed else None, 0
         try:
             channel.send(self._requests, pickle.dumps(message))
-            return channel.receive(self._replies)
+            while (reply := channel.receive(self._replies)).isdigit():
+                line = int(reply[:9])
+            return reply
         except (EOFError, OSError):
-            raise Stopped(self._reason) from None
+            raise Stopped(self._reason, line) from None
         finally:
             self._request = None
 

@@ -1,5 +1,7 @@
 """A student's namespace, in the child process: running cells in it and probing its functions."""
 
+import __future__
+
 import ast
 import builtins
 import contextlib
@@ -7,7 +9,7 @@ import importlib
 import linecache
 import numbers
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import ModuleType
 from typing import Any
 
@@ -49,6 +51,8 @@ class Workspace:
         self.shell = shell
         self.names = shell.user_ns
         self.max_output = 0
+        #: Tells the supervisor which line is about to run, in case it never comes back.
+        self.announce: Callable[[int], None] = lambda line: None
         self._cells = 0
         self._given: dict[str, Any] = {}
         self._settled: dict[str, Any] = {}
@@ -57,17 +61,17 @@ class Workspace:
         modules = map(importlib.import_module, _GUARDED.split())
         self._pristine = {module: dict(vars(module)) for module in modules}
 
-    def run(
-        self, source: str, kind: str, answers: tuple[str, ...], definitions_only: bool
-    ) -> Reply:
-        """Run a cell of the kind "master", "answer" or "scratch"."""
+    def run(self, source: str, kind: str, answers: tuple[str, ...], skip: list[int]) -> Reply:
+        """Run a cell of the kind "master", "answer" or "scratch", but not the lines `skip`."""
         reply: Reply = {"errors": []}
         with self._captured(reply):
             for statement, filename in self._statements(source, reply):
                 if cells.check_call(statement) or self._would_blank_an_answer(statement):
                     continue
-                if definitions_only and not _only_defines(statement):
+                if statement.lineno in skip:
                     continue
+                if kind != "master" and not isinstance(statement, ast.FunctionDef):
+                    self.announce(statement.lineno)
                 before = dict(self.names)
                 value = self._execute(statement, filename, self.names, reply)
                 if kind == "master" or (kind == "answer" and isinstance(statement, _DEFINITIONS)):
@@ -160,7 +164,9 @@ class Workspace:
         try:
             if isinstance(statement, ast.Expr):
                 return eval(compile(ast.Expression(statement.value), filename, "eval"), scope)
-            exec(compile(ast.Module([statement], []), filename, "exec"), scope)
+            # Annotations stay unevaluated, as they do under the student's `__future__` import.
+            lazy = __future__.annotations.compiler_flag
+            exec(compile(ast.Module([statement], []), filename, "exec", lazy), scope)
         except BaseException as error:
             reply["errors"].append(_describe(error, statement.lineno))
         return None
@@ -192,13 +198,6 @@ def _changed(before: dict[str, Any], after: dict[str, Any]) -> dict[str, Any]:
 
 def _is_tool(value: Any) -> bool:
     return callable(value) or isinstance(value, ModuleType)
-
-
-def _only_defines(statement: ast.stmt) -> bool:
-    calls = (isinstance(node, ast.Call | ast.comprehension) for node in ast.walk(statement))
-    return isinstance(statement, _DEFINITIONS) or (
-        isinstance(statement, ast.Assign) and not any(calls)
-    )
 
 
 def _describe(error: BaseException, line: int) -> dict[str, Any]:
