@@ -107,7 +107,9 @@ def grade(
         Path | None, Argument(help="A folder or zip. Without one, only regrade what has changed.")
     ] = None,
     student: Annotated[str | None, Option(help="Whose it is, if it is one notebook.")] = None,
-    jobs: Annotated[int | None, Option(min=1, help="Notebooks at a time. Default: cores.")] = None,
+    jobs: Annotated[
+        int | None, Option(min=1, help="Notebooks at once. Default: all cores.")
+    ] = None,
     unconfined: Annotated[
         bool, Option("--unconfined", help="Run students' code with all your rights.")
     ] = False,

@@ -11,9 +11,11 @@ from evalkit.grading.model import Limits
 from evalkit.grading.sandbox.process import Sandbox
 
 
-def cores() -> int:
+def _default_jobs() -> int:
+    """One more than there are cores, since a notebook often waits for its supervising thread."""
     process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
+    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
+    return cores + (cores > 1)
 
 
 def grade(
@@ -45,4 +47,4 @@ def grade(
         made = [] if (course / folder.CONFIG).exists() else [f"Made a new course in {course}."]
         with folder.opened(course, create=download is not None, add=lessons) as db:
             batch = Batch(course, db, sandbox, limits or {})
-            return made + batch.run(download, student, jobs or cores())
+            return made + batch.run(download, student, jobs or _default_jobs())

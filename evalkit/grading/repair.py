@@ -94,7 +94,7 @@ def _position(lesson: Lesson, cell: StudentCell, text: str, after: int) -> int |
 
 def _parameters(source: str, name: str) -> int | None:
     """How many parameters the cell's last real definition of `name` has; -1 if it is unclear."""
-    if not re.search(rf"(?m)^ ?def\s+{re.escape(name)}\b", source):
+    if name not in source or not re.search(rf"(?m)^ ?def\s+{re.escape(name)}\b", source):
         return None
     found = [f for f in cells.functions(source) if f.name == name]
     written = [len(f.args.args) for f in found if not cells.is_blank(f)]
@@ -114,7 +114,8 @@ def _choose_attempt(
     like_it = [
         p for p in at_home if p in copies or p is at_home[0] or defining[p] == defining[at_home[0]]
     ]
-    assigning = [p for p in touched if re.search(rf"(?m)^{re.escape(name)}\s*=", p.cell.source)]
+    mentioning = (p for p in touched if name in p.cell.source)
+    assigning = [p for p in mentioning if re.search(rf"(?m)^{re.escape(name)}\s*=", p.cell.source)]
     attempts = like_it or [p for p in assigning if p in copies] or list(defining) or copies
     if not attempts:
         attempts = [p for p in assigning if position - 1 <= p.after <= position]

@@ -6,6 +6,7 @@ import re
 import shutil
 import tempfile
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +85,7 @@ class Runner:
         return bool(needed & (self.lesson.demo_names | _LOOKS_UP_NAMES))
 
 
+@lru_cache(maxsize=512)
 def _free_names(statement: ast.stmt) -> set[str]:
     read: set[str] = set()
     local: set[str] = set()

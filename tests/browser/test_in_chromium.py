@@ -98,6 +98,9 @@ def test_an_instructor_marks_in_the_formgrader(page, jupyter, screenshot, tmp_pa
             points.fill("1.5")
             points.press("Enter")
             points.blur()
+        page.reload()
+        expect(points).to_have_value("1.5")
+        points.evaluate("field => field.scrollIntoView({block: 'center'})")
         screenshot("formgrader")
     handback.marks(course)
     assert nb.grades(course)[student]["total"] == "9.5"
