@@ -18,6 +18,7 @@ dependencies:
   - rich
   - scikit-learn
   - scipy
+  - threadpoolctl
   - typer
   - pip
   - pip:

@@ -19,7 +19,7 @@ from tests import notebooks as nb
 from tests.notebooks import FIRST, WRONG_R2, code, insert, solved
 
 needs_confinement = pytest.mark.skipif(bool(confine.obstacle()), reason=str(confine.obstacle()))
-#: Has the run give up root. The one capability kept lets it reach a Python installed under /root.
+#: Has the run give up root. The one capability kept lets it reach a Python in root's home.
 AS_NOBODY = [
     *("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"),
     *("--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"),
