@@ -31,17 +31,17 @@ def test_a_student_is_diagnosed_passes_and_moves_a_widget(page, jupyter, screens
             page.keyboard.insert_text(typed)
         page.keyboard.press("Control+Enter")
 
-    def ready():
-        expect(page.locator("#jp-main-statusbar")).to_contain_text("Idle")
-
     with jupyter([sys.executable, "-m", "evalkit", "start", "work"], tmp_path) as (address, token):
         page.goto(f"{address}/?token={token}")
-        ready()
+        expect(page.locator("#jp-main-statusbar")).to_contain_text("Idle")
         screenshot("index")
         page.get_by_role("link", name="Regression error").click()
         expect(cell("import numpy as np")).to_be_visible()
-        ready()
-        run("import numpy as np")
+        for _ in range(120):  # JupyterLab ignores a run until this notebook's kernel is there.
+            run("import numpy as np")
+            page.wait_for_timeout(1000)
+            if cell("import numpy as np").locator(".jp-InputPrompt").inner_text().strip("[ ]:"):
+                break
         run("def rmse(", WRONG)
         run('check("rmse"')
         expect(cell('check("rmse"')).to_contain_text("Your results match the MSE")

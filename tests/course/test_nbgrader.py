@@ -104,13 +104,14 @@ def test_feedback_names_the_mistake_and_shows_no_hidden_test_or_seed(graded):
 
 def test_validate(graded):
     course, _ = graded
+    nb.hand_in(course / "mine", {f"{FIRST}/{FIRST}.ipynb": solved(essays=True)})
     says = {
         folder: nb.command("nbgrader", "validate", f"{folder}/{FIRST}/{FIRST}.ipynb", cwd=course)
-        for folder in ("submitted/hidden", "release")
+        for folder in ("mine", "release")
     }
     assert "VALIDATION FAILED ON 9 CELL(S)" in says["release"].stdout
     assert "not attempted" in says["release"].stdout
-    assert "Success!" in says["submitted/hidden"].stdout
+    assert "Success!" in says["mine"].stdout
 
 
 def test_evalkit_takes_over_from_nbgrader_and_keeps_its_marks(graded, grade):
