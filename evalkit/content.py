@@ -6,11 +6,14 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+#: The folder of the `evalkit` package itself. Submissions may read it.
+PACKAGE = Path(__file__).resolve().parent
+
 
 @cache
 def root() -> Path:
     """The folder that holds `notebooks/` and, except in a student release, `solutions/`."""
-    checkout = Path(__file__).resolve().parent.parent
+    checkout = PACKAGE.parent
     if (checkout / "environment.yml").is_file() and (checkout / "notebooks").is_dir():
         return checkout
     files = metadata.files("evalkit-course") or []
@@ -27,6 +30,11 @@ def has_solutions() -> bool:
     return bool(notebooks(root() / "solutions"))
 
 
+def without_markers(source: str) -> str:
+    """An answer cell of a source notebook, without the lines that mark its solution."""
+    return re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", source).strip()
+
+
 def worked_answer(key: str) -> str | None:
     """The master's answer to an exercise, by name, or to a question, as in "Question 1.2"."""
     for path in notebooks(root() / "solutions").values():
@@ -35,6 +43,6 @@ def worked_answer(key: str) -> str | None:
             source = "".join(cell["source"])
             grading = cell["metadata"].get("nbgrader", {})
             if grading.get("solution") and (asked or grading["grade_id"] == f"{key}-answer"):
-                return re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", source).strip()
+                return without_markers(source)
             asked = asked or f"### {key} " in source
     return None

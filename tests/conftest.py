@@ -4,7 +4,7 @@ import pytest
 
 from evalkit.course import folder
 from evalkit.grading import grade as grading
-from evalkit.grading.sandbox import confine
+from evalkit.grading.run.sandbox import confine
 
 
 def _make_course(path, *lessons):
@@ -26,4 +26,4 @@ def course(tmp_path):
 @pytest.fixture(scope="session")
 def grade():
     """`evalkit grade`, confined wherever this computer can confine."""
-    return functools.partial(grading.grade, confined=not confine.obstacle())
+    return functools.partial(grading.grade, confined=not confine.unsupported_reason())

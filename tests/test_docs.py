@@ -9,9 +9,9 @@ import pytest
 
 from evalkit.exercises.judge import Judge
 from evalkit.exercises.registry import find
-from evalkit.grading.sandbox import confine
+from evalkit.grading.run.sandbox import confine
 from tests import notebooks as nb
-from tests.edges import platforms
+from tests.grading import platforms
 from tests.lessons import support
 from tests.notebooks import FIRST, ROOT
 
@@ -43,7 +43,10 @@ def run_commands(page, folder):
             )
             assert "Traceback" not in done.stderr
         else:
-            extra = {"start": ["--no-lab"], "grade": ["--unconfined"] * bool(confine.obstacle())}
+            extra = {
+                "start": ["--no-lab"],
+                "grade": ["--unconfined"] * bool(confine.unsupported_reason()),
+            }
             line = [program, *arguments, *extra.get(arguments[0], [])]
             done = nb.command(*line, cwd=folder, check=False, BROWSER="true")
             incomplete = arguments[0] == "progress" and "--lesson" in arguments

@@ -124,7 +124,7 @@ def _only(index: Notebook, names: list[str]) -> Notebook:
 
 
 def _copy_package(target: Path) -> None:
-    package = Path(__file__).parents[1]
+    package = content.PACKAGE
     ignore = shutil.ignore_patterns("__pycache__")
     shutil.copytree(package, target / "evalkit", ignore=ignore, dirs_exist_ok=True)
     for name in ("environment.yml", "LICENSE"):

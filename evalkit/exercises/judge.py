@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from evalkit.exercises.plain import describe
-from evalkit.exercises.probe import Probe, Record, quiet
+from evalkit.exercises.probe import CallResult, Probe, quiet
 from evalkit.exercises.shapes import WrongShape, same
 from evalkit.exercises.spec import Case, Exercise, Flaw, Function, Mistake, Seen
 from evalkit.exercises.verdict import Verdict, show, show_call
@@ -38,7 +38,7 @@ class Judge:
         self.exercise = exercise
         self._seed = seed
         self._expected: dict[int, Any] = {}
-        self._behaviour: dict[tuple[str, int], Record] = {}
+        self._behaviour: dict[tuple[str, int], CallResult] = {}
 
     @cached_property
     def visible(self) -> list[Case]:
@@ -67,7 +67,7 @@ class Judge:
             verdict = self.verdict(records, hidden=False)
         return verdict
 
-    def verdict(self, records: Sequence[Record], *, hidden: bool) -> Verdict:
+    def verdict(self, records: Sequence[CallResult], *, hidden: bool) -> Verdict:
         """Only visible cases count unless `hidden`. All records help to name the mistake."""
         name = self.exercise.name
         if refusal := self._refusal(records):
@@ -93,7 +93,7 @@ class Judge:
     def _case(self, index: int) -> Case:
         return self.visible[index] if index < len(self.visible) else self.cases[index]
 
-    def _refusal(self, records: Sequence[Record]) -> Verdict | None:
+    def _refusal(self, records: Sequence[CallResult]) -> Verdict | None:
         """The verdict on something that is not an answer of the student's own."""
         name, first = self.exercise.name, records[0]
         if "uncallable" in first:
@@ -119,17 +119,17 @@ class Judge:
             return Verdict(name, "not yet", (), "borrowed_answer", explanation)
         return None
 
-    def _read(self, record: Record) -> Any:
+    def _read(self, record: CallResult) -> Any:
         value = self.exercise.returns.read(record["value"])
         return Seen(value, record["evidence"]) if self.exercise.observe else value
 
-    def _value(self, record: Record) -> Any:
+    def _value(self, record: CallResult) -> Any:
         try:
             return self._read(record)
         except (KeyError, WrongShape, OverflowError):
             return _NOTHING
 
-    def _run(self, function: Function, index: int) -> Record:
+    def _run(self, function: Function, index: int) -> CallResult:
         return Probe([self._case(index)], self.exercise.observe).run(function)[0]
 
     def _expectation(self, reference: Function, index: int) -> Any:
@@ -140,7 +140,7 @@ class Judge:
             self._expected[index] = self.exercise.returns.read(record["value"])
         return self._expected[index]
 
-    def _failure(self, index: int, record: Record) -> _Failure | None:
+    def _failure(self, index: int, record: CallResult) -> _Failure | None:
         if error := record.get("error"):
             line = f"\nYour line: {error['line']}" if error["line"] else ""
             raised = f"raised {error['type']}: {error['message']}{line}"
@@ -181,7 +181,9 @@ class Judge:
                 return _difference(result, expected)
         return ()
 
-    def _diagnose(self, records: Sequence[Record], failed: set[int], first: int) -> Mistake | None:
+    def _diagnose(
+        self, records: Sequence[CallResult], failed: set[int], first: int
+    ) -> Mistake | None:
         """The misconception that the answer behaves like.
 
         It must agree on every ordinary case, and on the edge cases of the kind that is being
@@ -206,14 +208,14 @@ class Judge:
             )
         return matches[0] if matches else None
 
-    def _has_symptom(self, when: Function, index: int, record: Record) -> bool:
+    def _has_symptom(self, when: Function, index: int, record: CallResult) -> bool:
         value, case = self._value(record), self._case(index)
         try:
             return value is not _NOTHING and bool(when(value, *case.args, **case.kwargs))
         except (ArithmeticError, LookupError, TypeError, ValueError):
             return False
 
-    def _alike(self, theirs: Record, known: Record, only_errors: bool) -> bool:
+    def _alike(self, theirs: CallResult, known: CallResult, only_errors: bool) -> bool:
         if "error" in theirs or "error" in known:
             # With no results to go by, the type of an exception is too little evidence.
             keys = ("type", "message") if only_errors else ("type",)
@@ -233,7 +235,7 @@ def _simplicity(case: Case) -> tuple[bool, int]:
     return bool(case.about), sum(map(len, sized))
 
 
-def _printed(record: Record) -> tuple[str, ...]:
+def _printed(record: CallResult) -> tuple[str, ...]:
     return (f"It printed: {record['printed'].strip()}",) if "printed" in record else ()
 
 

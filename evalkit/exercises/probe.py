@@ -21,7 +21,7 @@ import numpy as np
 from evalkit.exercises.plain import to_plain
 from evalkit.exercises.spec import Case, Function
 
-Record = dict[str, Any]
+CallResult = dict[str, Any]
 MAX_PRINTED = 400
 
 
@@ -33,7 +33,7 @@ class Probe:
     observe: Function | None = None
     forbidden: tuple[str, ...] = ()
 
-    def run(self, function: Any) -> list[Record]:
+    def run(self, function: Any) -> list[CallResult]:
         """One record for each case. Nothing reaches stdout or stderr."""
         if not callable(function):
             return [{"uncallable": to_plain(function)} for _ in self.cases]
@@ -46,14 +46,14 @@ class Probe:
             records[0]["uses"] = _callees(function)
         return records
 
-    def _record(self, function: Function, case: Case, forbidden: tuple[str, ...]) -> Record:
+    def _record(self, function: Function, case: Case, forbidden: tuple[str, ...]) -> CallResult:
         args, kwargs = copy.deepcopy((case.args, case.kwargs))
-        record: Record = {}
-        printed = Beginning(MAX_PRINTED)
+        record: CallResult = {}
+        printed = TruncatingBuffer(MAX_PRINTED)
         try:
             with (
                 contextlib.redirect_stdout(printed),
-                contextlib.redirect_stderr(Beginning(0)),
+                contextlib.redirect_stderr(TruncatingBuffer(0)),
                 _watch(forbidden, record),
             ):
                 if self.observe is None:
@@ -100,7 +100,7 @@ def quiet() -> Iterator[None]:
         yield
 
 
-class Beginning(io.StringIO):
+class TruncatingBuffer(io.StringIO):
     """Keeps the first `limit` characters that are written to it."""
 
     def __init__(self, limit: int) -> None:
@@ -120,7 +120,7 @@ class Beginning(io.StringIO):
 
 
 @contextlib.contextmanager
-def _watch(forbidden: tuple[str, ...], record: Record) -> Iterator[None]:
+def _watch(forbidden: tuple[str, ...], record: CallResult) -> Iterator[None]:
     """Note a call of a forbidden function, under whatever name the student reaches it."""
     if not forbidden:
         yield

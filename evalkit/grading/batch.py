@@ -19,14 +19,16 @@ from evalkit.course import cells, files, gradebook
 from evalkit.course.errors import CourseError
 from evalkit.course.folder import handouts
 from evalkit.exercises import registry
-from evalkit.grading import autograded, intake, publish, reading, runner
-from evalkit.grading.examiner import tests_of
+from evalkit.grading import publish
+from evalkit.grading.gradebook.store import UNKNOWN, Key, Record
+from evalkit.grading.intake import collect as intake
+from evalkit.grading.intake.selection import Selection
 from evalkit.grading.lesson import Lesson
 from evalkit.grading.model import Limits, Student
-from evalkit.grading.repair import repair
-from evalkit.grading.sandbox.process import Sandbox
-from evalkit.grading.selection import Selection
-from evalkit.grading.store import UNKNOWN, Key, Record
+from evalkit.grading.run import autograded, reading, runner
+from evalkit.grading.run.examiner import tests_of
+from evalkit.grading.run.repair import repair
+from evalkit.grading.run.sandbox.process import Sandbox
 
 _SECONDS_BETWEEN_COMMITS = 1.0
 

@@ -12,7 +12,7 @@ from evalkit.course import lessons
 from evalkit.course.errors import CourseError
 from evalkit.grading import synthetic
 from evalkit.grading.grade import grade
-from evalkit.grading.sandbox import confine
+from evalkit.grading.run.sandbox import confine
 
 STUDENTS = 30
 COURSE = "synthetic-class"
@@ -45,7 +45,9 @@ def demo(folder: Path) -> list[str]:
     gradebook = folder / "synthetic-gradebook.csv"
     gradebook.write_bytes(text.getvalue().encode())
     # All of the code is evalkit's own, so it may run where it cannot be confined.
-    summary = grade(download, folder / COURSE, confined=not confine.obstacle(), lessons=[name])
+    summary = grade(
+        download, folder / COURSE, confined=not confine.unsupported_reason(), lessons=[name]
+    )
     return [
         f"A synthetic class of {STUDENTS}: every name and answer is made up.",
         *summary,

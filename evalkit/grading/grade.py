@@ -8,7 +8,7 @@ import psutil
 from evalkit import content
 from evalkit.course.errors import CourseError
 from evalkit.grading.model import Limits
-from evalkit.grading.sandbox.process import Sandbox
+from evalkit.grading.run.sandbox.process import Sandbox
 
 
 def _default_jobs() -> int:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from evalkit.course import folder, lessons
 from evalkit.course.errors import CourseError
-from evalkit.grading import publish, workbook
-from evalkit.grading.lms import feedback, gradebooks
+from evalkit.grading import publish
+from evalkit.grading.marking import workbook
+from evalkit.grading.reports.export import feedback, gradebooks
 
 
 def marks(course: Path, path: Path | None = None) -> list[str]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from evalkit import content
 from evalkit.course import cells
 from evalkit.course.cells import Cell
 from evalkit.grading.model import Question
@@ -26,7 +27,7 @@ class Task:
     answer: int | None
 
 
-def squeeze(text: str) -> str:
+def normalise_whitespace(text: str) -> str:
     """Text without the differences in white space that editors and platforms introduce."""
     return " ".join(text.split())
 
@@ -57,7 +58,7 @@ class Lesson:
         self.released: list[Cell] = notebook["cells"]
         self.source: list[Cell] = cells.read(source)["cells"] if source else self.released
         self.roles = [cells.role(cell) for cell in self.released]
-        self.texts = [squeeze(cell["source"]) for cell in self.released]
+        self.texts = [normalise_whitespace(cell["source"]) for cell in self.released]
         prose = (self.released[i]["source"] for i in self.positions("prose"))
         #: Lines of prose that are the lesson's own, in this version or an earlier one.
         self.wording = set(wording).union(*map(str.splitlines, prose)) - {""}
@@ -149,9 +150,7 @@ class Lesson:
             if task.kind == "question":
                 prompt = self.released[task.cell - 1]["source"]
                 prompt = cells.TASK_HEADING.split(prompt)[-1].strip()
-                text = re.sub(
-                    r"(?m)^.*(BEGIN|END) SOLUTION.*$", "", self.source[task.cell]["source"]
-                )
+                text = content.without_markers(self.source[task.cell]["source"])
                 model, _, rubric = (part.strip() for part in text.partition("**Rubric**"))
                 found.append(
                     Question(self.name, task.name, task.title, prompt, model, rubric, task.points)

@@ -43,6 +43,13 @@ class Upload:
     late: bool = False
     return_name: str = ""  #: The entry under which the platform takes feedback back.
     problem: str = ""  #: Why it cannot be opened, such as a damaged zip.
+    #: Its path among the files of its attempt, as on the student's computer: "work/lib/mine.py".
+    place: str = ""
+    #: The platform's name or number for the assignment, if it gives one. The same for the class.
+    assignment: str = ""
+    #: When the file was last changed, then when the zip around the class was. In Unix seconds.
+    dates: tuple[float, float] = (0.0, 0.0)
+    secret: str = ""  #: nbgrader's exchange returns feedback under this.
 
 
 @dataclass
@@ -71,6 +78,11 @@ class Item:
     mistake: str = ""  #: The name of the misconception, if one was recognised.
     explanation: str = ""  #: That misconception's explanation.
     comment: str = ""  #: The instructor's.
+    #: Why the grader's own surroundings may have caused the failure. A person then decides.
+    doubt: str = ""
+    #: Pictures pasted into a written answer, as `data:` URIs, by the name that its text uses.
+    images: dict[str, str] = field(default_factory=dict)
+    automatic: float | None = None  #: The tests' score, if the instructor gave a different one.
 
 
 @dataclass

@@ -12,13 +12,13 @@ from evalkit import content
 from evalkit.course import lessons
 from evalkit.course.errors import CourseError
 from evalkit.exercises.verdict import SIGNS
-from evalkit.grading import reading, runner
-from evalkit.grading.examiner import tests_of
 from evalkit.grading.lesson import Lesson
 from evalkit.grading.model import Item, Limits
-from evalkit.grading.repair import Repaired, repair
-from evalkit.grading.sandbox import confine
-from evalkit.grading.sandbox.process import Sandbox
+from evalkit.grading.run import reading, runner
+from evalkit.grading.run.examiner import tests_of
+from evalkit.grading.run.repair import Repaired, repair
+from evalkit.grading.run.sandbox import confine
+from evalkit.grading.run.sandbox.process import Sandbox
 
 _SIGNS = {**SIGNS, "answered": "✓"}
 _KEY = "✓ passed or answered   ✗ not yet   ○ not attempted"
@@ -110,7 +110,7 @@ def progress(folder: str | Path = ".", wanted: Sequence[str] | None = None) -> P
     standings = {name: Standing(name) for name in lessons.select(course, wanted)}
     work = _find_work(folder, course, standings)
     with (
-        Sandbox(Limits(), confined=confine.obstacle() is None) as sandbox,
+        Sandbox(Limits(), confined=confine.unsupported_reason() is None) as sandbox,
         tempfile.TemporaryDirectory() as scratch,
     ):
         for name, (path, repaired) in work.items():

@@ -8,10 +8,10 @@ from sqlalchemy.orm import Session
 
 from evalkit import content
 from evalkit.course import files, folder, gradebook
-from evalkit.grading import pages, tables
+from evalkit.grading.gradebook.store import UNKNOWN, Store
 from evalkit.grading.lesson import Lesson
 from evalkit.grading.model import Intake, Result
-from evalkit.grading.store import UNKNOWN, Store
+from evalkit.grading.reports import pages, tables
 
 _LISTED = 15
 

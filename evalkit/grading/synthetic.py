@@ -6,10 +6,10 @@ A right answer is the master's; a wrong one is one of the exercise's misconcepti
 import copy
 import json
 import random
-import re
 from collections.abc import Callable
 from pathlib import Path
 
+from evalkit import content
 from evalkit.course import cells
 from evalkit.course.cells import Notebook
 from evalkit.exercises import registry
@@ -25,7 +25,7 @@ def submission(source: Path, released: Path, rng: random.Random, skill: float = 
     solved, notebook = cells.read(source)["cells"], cells.read(released)
     module = registry.module_name(source.stem)
     for cell, master in zip(notebook["cells"], solved, strict=True):
-        text = re.sub(r"(?m)^.*(BEGIN|END) SOLUTION.*\n?", "", master["source"]).strip()
+        text = content.without_markers(master["source"])
         if "outputs" in cell and cells.role(cell) == "demo":
             cell["outputs"] = master["outputs"]
         if cells.role(cell) == "question" and rng.random() < 0.9:

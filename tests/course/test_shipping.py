@@ -14,12 +14,12 @@ import yaml
 from evalkit.course import cells
 from evalkit.course.errors import CourseError
 from evalkit.course.release import binder_link, release
-from evalkit.grading.sandbox import confine
+from evalkit.grading.run.sandbox import confine
 from tests import notebooks as nb
 from tests.lessons.support import LESSONS
 from tests.notebooks import FIRST, WRONG_R2, solved
 
-UNCONFINED = ["--unconfined"] if confine.obstacle() else []
+UNCONFINED = ["--unconfined"] if confine.unsupported_reason() else []
 
 
 def install(folder, requirement):

@@ -12,13 +12,13 @@ from nbgrader.api import Gradebook
 
 from evalkit.course.errors import CourseError
 from evalkit.grading import handback
-from evalkit.grading.sandbox import confine
+from evalkit.grading.run.sandbox import confine
 from tests import notebooks as nb
-from tests.edges import platforms
+from tests.grading import platforms
 from tests.notebooks import ESSAY, FIRST, WRONG_R2, code, find, insert, solved
 
 OTHER = "reviewing-a-claim"
-UNCONFINED = ["--unconfined"] if confine.obstacle() else []
+UNCONFINED = ["--unconfined"] if confine.unsupported_reason() else []
 
 
 def mark(course, student, task, points, comment=None):

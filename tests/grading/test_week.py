@@ -7,7 +7,7 @@ import pytest
 
 from evalkit.grading import handback
 from tests import notebooks as nb
-from tests.edges import platforms
+from tests.grading import platforms
 from tests.notebooks import ESSAY, FIRST, WRONG_R2, find, solved
 
 NAMES = ["Ann Lee", "李 小龙", "Bo <script>", "Dee Absent", "Eve Damaged"]

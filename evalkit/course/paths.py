@@ -1,0 +1,94 @@
+"""Where everything lies in an instructor's course folder."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from evalkit import content
+from evalkit.exercises import registry
+
+
+@dataclass(frozen=True)
+class Course:
+    """The folder's layout is nbgrader's default one, and each lesson is an assignment."""
+
+    root: Path
+
+    @property
+    def config(self) -> Path:
+        return self.root / "nbgrader_config.py"
+
+    @property
+    def seed(self) -> Path:
+        return self.root / registry.SEED_FILE
+
+    @property
+    def private_exercises(self) -> Path:
+        return self.root / registry.PRIVATE_FOLDER
+
+    @property
+    def exchange(self) -> Path:
+        return self.root / "exchange"
+
+    @property
+    def gradebook(self) -> Path:
+        return self.root / "gradebook.db"
+
+    @property
+    def backups(self) -> Path:
+        return self.root / "backups"
+
+    @property
+    def originals(self) -> Path:
+        return self.root / "originals"
+
+    @property
+    def grades(self) -> Path:
+        return self.root / "grades.csv"
+
+    @property
+    def exercises(self) -> Path:
+        return self.root / "exercises.csv"
+
+    @property
+    def file_list(self) -> Path:
+        return self.root / "files.csv"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
+    def log(self) -> Path:
+        return self.root / "evalkit.log"
+
+    @property
+    def lock(self) -> Path:
+        return self.root / ".lock"
+
+    @property
+    def scratch(self) -> Path:
+        """Unpacked zips and the folders that submissions run in. Emptied after each run."""
+        return self.root / ".work"
+
+    @property
+    def cache(self) -> Path:
+        """Each lesson's part of the tables and the report. Safe to delete."""
+        return self.root / ".cache"
+
+    def lessons(self) -> list[str]:
+        return list(content.notebooks(self.root / "source"))
+
+    def source(self, lesson: str) -> Path:
+        return self.root / "source" / lesson / f"{lesson}.ipynb"
+
+    def release(self, lesson: str) -> Path:
+        return self.root / "release" / lesson / f"{lesson}.ipynb"
+
+    def autograded(self, student: str, lesson: str) -> Path:
+        return self.root / "autograded" / student / lesson / f"{lesson}.ipynb"
+
+    def feedback(self, student: str, lesson: str) -> Path:
+        return self.root / "feedback" / student / lesson / f"{lesson}.html"
+
+    def workbook(self, lesson: str | None = None) -> Path:
+        return self.root / (f"marks-{lesson}.xlsx" if lesson else "marks.xlsx")

@@ -1,0 +1,1 @@
+"""Downloads and platforms: whose file it is, which lesson, and which attempt counts."""

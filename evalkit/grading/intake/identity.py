@@ -1,0 +1,102 @@
+"""Turn what a download says about a person into an id that is safe as a folder name."""
+
+import hashlib
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from evalkit.grading.intake.archive import printable
+from evalkit.grading.model import Student
+
+_PUNCTUATION = " ._-@+,'()"
+_JOINERS = "\u200c\u200d"  # Part of the spelling in Persian and in Indic scripts.
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
+_MAX_BYTES = 120
+
+
+@dataclass(frozen=True)
+class Person:
+    """Equal only if the download shows them to be one person. `label` is the id to aim for."""
+
+    label: str
+    name: str = ""
+    platform: str = ""
+    platform_id: str = ""
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:8]
+
+
+def _allowed(character: str) -> bool:
+    if character.isascii():
+        return character.isalnum() or character in _PUNCTUATION
+    return unicodedata.category(character)[0] not in "CZ" or character in _JOINERS
+
+
+def safe_id(label: str) -> str:
+    """Return an ordinary name as it is; clean any other, and add a digest to keep it distinct.
+
+    >>> safe_id("Zoë O'Neill"), safe_id("a*b")[:4], safe_id("a*b") == safe_id("a?b")
+    ("Zoë O'Neill", 'a_b-', False)
+    """
+    name = printable(label)
+    clean = "".join(c if _allowed(c) else "_" for c in name).lstrip(" .-+@")
+    clean = clean.encode()[:_MAX_BYTES].decode(errors="ignore").rstrip(" .")
+    if _DEVICE.match(clean):
+        clean = "_" + clean
+    return name if name and clean == name else f"{clean or 'student'}-{_digest(name)}"
+
+
+def _apart(student: Student, salt: str) -> Student:
+    """The same student under an id that a namesake cannot have."""
+    if student.platform == "moodle":
+        return replace(student, id=f"{student.id}-{student.platform_id}")
+    return replace(student, id=f"{student.id}-{_digest(salt)}")
+
+
+def students(people: Iterable[Person]) -> dict[Person, Student]:
+    """Give each person an id that differs from every other, even when case is ignored."""
+    found = {
+        person: Student(
+            safe_id(person.label), printable(person.name), person.platform, person.platform_id
+        )
+        for person in dict.fromkeys(people)
+    }
+    while True:
+        sharing = defaultdict(list)
+        for person, student in found.items():
+            sharing[student.id.casefold()].append(person)
+        clashes = [group for group in sharing.values() if len(group) > 1]
+        if not clashes:
+            return found
+        for group in clashes:
+            keeper = next((p for p in group if p.label == found[p].id.lower()), None)
+            for person in group:
+                student = found[person]
+                if student.platform == "moodle" and not student.id.endswith(student.platform_id):
+                    found[person] = _apart(student, "")
+                elif person != keeper:
+                    digest = _digest(person.label + "/" + person.platform_id)
+                    found[person] = replace(student, id=f"{student.id}-{digest}")
+
+
+def reconcile(student: Student, earlier: Iterable[Student]) -> Student:
+    """Fit a student of a new download among those who already have a result for the same lesson.
+
+    Someone with the same platform id keeps their earlier id, even under a new name. Someone
+    else with the same id, such as a namesake whose work came in a later Moodle download, gets
+    another.
+    """
+    clash = False
+    for other in earlier:
+        both_known = student.platform_id and other.platform_id
+        if both_known and student.platform == other.platform:
+            if student.platform_id == other.platform_id:
+                return replace(student, id=other.id)
+            clash |= student.id.casefold() == other.id.casefold()
+        else:
+            clash |= student.id != other.id and student.id.casefold() == other.id.casefold()
+    return _apart(student, student.id + "/" + student.platform_id) if clash else student

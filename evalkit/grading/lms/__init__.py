@@ -1,1 +1,0 @@
-"""The files of learning platforms: downloads, gradebooks and feedback zips."""

@@ -1,0 +1,1 @@
+"""Marks and comments: the rules for when they count, and the workbook for entering them."""

@@ -1,0 +1,1 @@
+"""What people read: the tables, the feedback pages and the class report."""

@@ -1,0 +1,1 @@
+"""Filling in the files that a learning platform takes back."""

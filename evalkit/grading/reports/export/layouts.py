@@ -1,0 +1,204 @@
+"""Find the students and the grade columns in each platform's gradebook file."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import takewhile
+
+from evalkit.course.errors import CourseError
+from evalkit.grading.reports.export.sheet import DELIMITERS, Row, Sheet, number
+
+_HEADER_WITHIN = 12  # Rows: people add titles above the header.
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    header: str
+    title: str
+    points: str  #: As the file spells them.
+    id: str = ""
+    display: str = ""  #: How the platform shows grades, if not as points.
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    row: Row
+    name: str
+    key: str  #: The id that the platform's downloads carry, if its gradebook has it.
+    aliases: tuple[str, ...]  #: Logins, student numbers and addresses.
+
+
+@dataclass(frozen=True)
+class Layout:
+    platform: str
+    columns: list[Column]
+    students: list[Enrolled]
+
+
+def _find(header: Row, *titles: str) -> list[int]:
+    """Where those of the titles that are present stand, whatever their case and spacing."""
+    plain = [re.sub(r"[\W_]", "", cell).casefold() for cell in header.cells]
+    wanted = [re.sub(r"\W", "", title).casefold() for title in titles]
+    return [plain.index(title) for title in wanted if title in plain]
+
+
+def _cells(row: Row, indices: list[int]) -> tuple[str, ...]:
+    return tuple(row[index] for index in indices if row[index])
+
+
+def _canvas(header: Row, rows: list[Row]) -> Layout | None:
+    names = _find(header, "Student") or _find(header, "FirstName", "LastName")
+    key = _find(header, "ID")
+    if not (names and key):
+        return None
+    # The row of points has a label where a name would be, and no id.
+    above_students = takewhile(lambda row: not row[key[0]], rows)
+    points = next((row for row in above_students if _cells(row, names)), Row(0, "", []))
+    columns = [
+        Column(index, match[0], match[1], points[index], match[2])
+        for index, cell in enumerate(header.cells)
+        if (match := re.fullmatch(r"(.*?) ?\((\d+)\)", cell.strip(), re.DOTALL))
+        and not (re.match(r"\(.*\)", points[index]) or re.search(r"Override \w+$", match[1]))
+    ]
+    aliases = _find(header, "SIS User ID", "SIS Login ID", "Integration ID")
+    students = [
+        Enrolled(row, " ".join(_cells(row, names)), user[1], _cells(row, aliases))
+        for row in rows
+        if (user := re.fullmatch(r"(.+?)([.,]0+)?", row[key[0]]))  # A table tool may add ".0".
+    ]
+    return Layout("canvas", columns, students)
+
+
+def _blackboard(header: Row, rows: list[Row]) -> Layout | None:
+    pattern = re.compile(r"(.*?) ?\[[^\[\]:]*: ?([^\[\]]*)\] ?\|(\d+)", re.DOTALL)
+    found = [
+        (i, m) for i, cell in enumerate(header.cells) if (m := pattern.fullmatch(cell.strip()))
+    ]
+    if not found:
+        return None
+    columns = []
+    for index, match in found:
+        # Calculated columns say "up to 60" and cannot be uploaded.
+        if points := re.fullmatch(r"(\d[\d.,]*) ?(.*)", match[2]):
+            is_points = not re.match(
+                r"(?i)p(er|or|our)cent|prozent|letter|text|complete", points[2]
+            )
+            display = "" if is_points else points[2]
+            columns.append(Column(index, match[0], match[1], points[1], match[3], display))
+    # In other languages the order is the same: last name, first name, username, student id.
+    key = (_find(header, "Username") or [2])[0]
+    english = bool(_find(header, "Username"))
+    names = _find(header, "First Name", "Last Name") if english else [1, 0]
+    aliases = _find(header, "Student ID") if english else [3]
+    students = [
+        Enrolled(row, " ".join(_cells(row, names)), row[key], _cells(row, aliases))
+        for row in rows
+        if row[key]
+    ]
+    return Layout("blackboard", columns, students)
+
+
+def _brightspace(header: Row, rows: list[Row]) -> Layout | None:
+    keys = _find(header, "OrgDefinedId", "Username")
+    pattern = re.compile(r"(.*?)[ _]Points[ _]Grade(?:[ _]?<(.*)>)?", re.IGNORECASE | re.DOTALL)
+    columns = []
+    for index, cell in enumerate(header.cells):
+        if match := pattern.fullmatch(cell.strip()):
+            points = re.search(r"MaxPoints: ?([\d.,]+)", match[2] or "", re.IGNORECASE)
+            columns.append(Column(index, match[0], match[1], points[1] if points else ""))
+    if not (keys and (columns or _find(header, "End-of-Line Indicator"))):
+        return None
+    names, aliases = _find(header, "First Name", "Last Name"), keys + _find(header, "Email")
+    students = [
+        Enrolled(
+            row,
+            " ".join(_cells(row, names)),
+            "",
+            tuple(cell.removeprefix("#") for cell in _cells(row, aliases)),
+        )
+        for row in rows
+        if _cells(row, keys) and ("#" in row.raw or _cells(row, names) or not names)
+    ]
+    return Layout("brightspace", columns, students)
+
+
+def _moodle_grades(header: Row, rows: list[Row]) -> list[int]:
+    """Where the grade may be. In any language it is followed by the maximum, then by words."""
+    if english := _find(header, "Grade"):
+        return english
+    return [
+        index
+        for index in range(2, len(header.cells) - 2)
+        if len({row[index + 1] for row in rows}) == 1
+        and number(rows[0][index + 1])
+        and all(row[index] in ("", "-") or number(row[index]) is not None for row in rows)
+        and all(row[index + 2] and number(row[index + 2]) is None for row in rows)
+    ]
+
+
+def _moodle(header: Row, rows: list[Row]) -> Layout | None:
+    key = (_find(header, "Identifier") or [0])[0]
+    found = [(row, m) for row in rows if (m := re.fullmatch(r"(\D+?)\s*(\d+)", row[key]))]
+    if len(header.cells) < 5 or header[key][-1:].isdigit():
+        return None
+    if not found or found[0][0] is not rows[0]:
+        return None
+    grades = _moodle_grades(header, [row for row, _ in found])
+    if not grades or len({match[1].casefold() for _, match in found}) > 1:
+        return None
+    if _find(header, "Scale"):
+        raise CourseError("This Moodle assignment is graded on a scale. Set its grade to points.")
+    maximum = _find(header, "Maximum Grade")
+    columns = [
+        Column(index, header[index], header[index], rows[0][maximum[0] if maximum else index + 1])
+        for index in grades
+    ]
+    # Between the name and the status, the site shows the identity fields that it chooses.
+    named = _find(header, "Full name") or ([1] if grades[0] > 2 else [])
+    fields = range(2, grades[0] - 1)
+    ids = _find(header, "Username", "ID number")
+    students = [
+        Enrolled(
+            row,
+            " ".join(_cells(row, named)),
+            match[2],
+            _cells(row, [i for i in fields if i in ids or _EMAIL.fullmatch(row[i])]),
+        )
+        for row, match in found
+    ]
+    return Layout("moodle", columns, students)
+
+
+_READERS: tuple[Callable[[Row, list[Row]], Layout | None], ...] = (
+    _blackboard,
+    _brightspace,
+    _canvas,
+    _moodle,
+)
+
+
+def read_layout(sheet: Sheet) -> Layout:
+    """Recognise the platform by the header, and leave the sheet split at its delimiter."""
+    for delimiter in DELIMITERS:
+        rows = sheet.split(delimiter)
+        for position, header in enumerate(rows[:_HEADER_WITHIN]):
+            for read in _READERS if len(header.cells) > 1 else ():
+                if layout := read(header, rows[position + 1 :]):
+                    _check_widths(sheet, header, layout)
+                    return layout
+    raise CourseError(
+        f"{sheet.path} is not a gradebook that evalkit knows. Give Canvas's gradebook export, "
+        "Moodle's grading worksheet for the assignment (with grades in points), Blackboard's "
+        "Grade Centre download or Brightspace's grade export, with its header row."
+    )
+
+
+def _check_widths(sheet: Sheet, header: Row, layout: Layout) -> None:
+    for student in layout.students:
+        if any(map(str.strip, student.row.cells[len(header.cells) :])):
+            raise CourseError(
+                f"{sheet.path}, line {student.row.line}, has more cells than the header, so its "
+                "columns are uncertain. Export the gradebook again."
+            )

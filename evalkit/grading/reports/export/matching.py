@@ -1,0 +1,142 @@
+"""Pair results with a gradebook's rows, and a lesson with its column, without guessing."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from evalkit.course.errors import CourseError
+from evalkit.grading.model import Result, Student
+from evalkit.grading.reports.export.layouts import Column, Enrolled, Layout
+
+
+@dataclass
+class Pairing:
+    pairs: list[tuple[Result, Enrolled]] = field(default_factory=list)
+    ambiguous: list[tuple[Result, list[Enrolled]]] = field(default_factory=list)
+    no_row: list[Result] = field(default_factory=list)
+    no_result: list[Enrolled] = field(default_factory=list)
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().strip()
+
+
+def _words(text: str) -> list[str]:
+    """The words of a name or title. Marks are part of a word, as many scripts need."""
+    bare = re.sub(r"['’\"]", "", _fold(text))
+    return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in bare).split()
+
+
+def _letters(name: str) -> str:
+    """A name without the order of its words or the characters that a file name cannot hold."""
+    return " ".join(sorted(_words(re.sub(r"[/\\:*?<>|]", "", name))))
+
+
+def _title_words(title: str) -> list[str]:
+    return [word.lstrip("0") or "0" for word in _words(title) if word != "and"]
+
+
+def _fitting(columns: list[Column], lesson: str) -> list[Column]:
+    """The columns named as the lesson; else those with its topic; else `Lesson <its number>`."""
+    wanted = _title_words(lesson)
+    digits = [word for word in wanted[:1] if word.isdigit()]
+    topic = set(wanted[len(digits) :])
+    titles = [(column, _title_words(column.title)) for column in columns]
+    exact = [column for column, words in titles if words == wanted]
+    numbered = " ".join(["", "lesson", *digits, ""])
+    near = [
+        column
+        for column, words in titles
+        if (topic and topic <= set(words)) or (digits and numbered in f" {' '.join(words)} ")
+    ]
+    return exact or near
+
+
+def choose_column(layout: Layout, lesson: str, wanted: str | None) -> Column:
+    columns = layout.columns
+    if not columns:
+        raise CourseError(
+            "The gradebook has no column that takes points. Create the assignment on the "
+            "platform, then export the gradebook again."
+        )
+    if wanted is not None:
+        name = _fold(wanted)
+        found = [c for c in columns if name == _fold(c.header)]
+        found = found or [c for c in columns if name and name in (_fold(c.title), c.id)]
+    elif layout.platform == "moodle":  # A worksheet belongs to one assignment.
+        found = columns
+    else:
+        found = _fitting(columns, lesson)
+        other_lesson = re.search(r"(?i)lesson\W*\d|^\d", columns[0].title)
+        if not found and len(columns) == 1 and not other_lesson:
+            found = columns
+    if len(found) == 1:
+        return found[0]
+    listed = "".join(f"\n  {column.header}" for column in found or columns)
+    problem = "Several columns fit" if found else "No column fits"
+    raise CourseError(f'{problem} "{wanted or lesson}". Name one of these with --column:{listed}')
+
+
+class _Roster:
+    def __init__(self, layout: Layout) -> None:
+        self.platform = layout.platform
+        self.by_key: dict[str, list[Enrolled]] = defaultdict(list)
+        self.by_alias: dict[str, list[Enrolled]] = defaultdict(list)
+        self.by_name: dict[str, list[Enrolled]] = defaultdict(list)
+        for row in layout.students:
+            self.by_key[_fold(row.key)].append(row)
+            self.by_name[_letters(row.name)].append(row)
+            aliases = {*row.aliases, *(alias.partition("@")[0] for alias in row.aliases)}
+            if layout.platform != "moodle":  # Its key is a serial number that nobody knows.
+                aliases.add(row.key)
+            for alias in {_fold(alias) for alias in aliases} - {""}:
+                self.by_alias[alias].append(row)
+
+    def rows(self, student: Student) -> list[Enrolled]:
+        if student.platform != self.platform:
+            # Canvas's, Moodle's and Brightspace's own numbers mean nothing elsewhere.
+            portable = student.platform not in ("canvas", "moodle", "brightspace")
+            return self.by_alias[_fold(student.platform_id or student.id)] if portable else []
+        if self.platform == "brightspace":
+            return self._brightspace(student)
+        rows = self.by_key[_fold(student.platform_id)]
+        if self.platform == "moodle":  # A group's download has the group's id in the same place.
+            return [row for row in rows if _could_be(student, row)]
+        return rows
+
+    def _brightspace(self, student: Student) -> list[Enrolled]:
+        """Its downloads carry an internal id that its gradebook lacks, so names have to serve."""
+        named = self.by_name[_letters(student.name)] if _letters(student.name) else []
+        by_id = [row for row in self.by_alias[student.platform_id] if row in named or not row.name]
+        first, separator, _ = student.name.partition(" - ")  # Some sites add the username.
+        return by_id or (self.by_alias[_fold(first)] if separator else []) or named
+
+
+def _could_be(student: Student, row: Enrolled) -> bool:
+    """Whether the names leave it possible. They cannot be compared if either is hidden."""
+    undecoded = any("\udc80" <= character <= "\udcff" for character in row.name)
+    if not (student.name and row.name) or undecoded:
+        return True
+    shown = f"{_letters(row.name)} {_letters(row.row[0])}"  # "Participant 12", if marked blind.
+    return not set(_letters(student.name).split()).isdisjoint(shown.split())
+
+
+def pair(layout: Layout, results: list[Result]) -> Pairing:
+    """A result and a row are paired only if neither has another candidate."""
+    roster, pairing = _Roster(layout), Pairing()
+    # Someone who handed nothing in has no grade to give, and must not hide a namesake's.
+    candidates = [(r, roster.rows(r.student)) for r in results if r.status != "missing"]
+    claims: dict[int, int] = defaultdict(int)
+    for _, rows in candidates:
+        for row in rows:
+            claims[row.row.line] += 1
+    for result, rows in candidates:
+        if not rows:
+            pairing.no_row.append(result)
+        elif len(rows) == 1 and claims[rows[0].row.line] == 1:
+            pairing.pairs.append((result, rows[0]))
+        else:
+            pairing.ambiguous.append((result, rows))
+    pairing.no_result = [row for row in layout.students if row.row.line not in claims]
+    return pairing

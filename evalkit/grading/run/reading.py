@@ -1,0 +1,102 @@
+"""Reading a file that a student handed in, and telling by its content which lesson it is."""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evalkit.course import cells
+from evalkit.grading.lesson import Lesson, normalise_whitespace
+from evalkit.grading.model import Limits
+
+FOREIGN = "none of this course's lessons"
+_WHOLE_LESSON = 25  # Far more than a few cells copied from another lesson share with it.
+
+
+class Unreadable(Exception):
+    """The message completes "The file ..."."""
+
+
+@dataclass(frozen=True)
+class StudentCell:
+    """All that counts of a submitted cell. Its outputs, tags and points never do."""
+
+    source: str
+    is_code: bool
+    id: str = ""
+    grade_id: str = ""
+
+
+def read(path: Path, limits: Limits) -> list[StudentCell]:
+    if path.stat().st_size > limits.notebook_mb * 2**20:
+        raise Unreadable(f"is larger than the limit of {limits.notebook_mb:g} MB")
+    data = path.read_bytes()
+    try:
+        notebook = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(_cause(data, error)) from None
+    try:
+        return [_cell(cell) for cell in notebook["cells"]]
+    except (AttributeError, KeyError, TypeError):
+        raise Unreadable("is JSON, but not a notebook of format 4") from None
+
+
+def _cell(cell: dict[str, Any]) -> StudentCell:
+    metadata = cell.get("metadata") or {}
+    source = "".join(cell.get("source") or "").replace("\r\n", "\n")
+    return StudentCell(
+        source.encode(errors="replace").decode(),
+        cell["cell_type"] == "code",
+        str(cell.get("id") or metadata.get("id") or ""),
+        str((metadata.get("nbgrader") or {}).get("grade_id") or ""),
+    )
+
+
+def _cause(data: bytes, error: Exception) -> str:
+    start = data[:200].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
+    if not start:
+        return "is empty"
+    if start.startswith(b"%pdf"):
+        return "is a PDF, not a notebook"
+    if start.startswith(b"<"):
+        return "is an HTML page, not a notebook"
+    if isinstance(error, UnicodeDecodeError) and start.startswith(b"{"):
+        return "is not saved as UTF-8, as a notebook must be"
+    return "is cut short or damaged" if start.startswith(b"{") else "is not a notebook"
+
+
+def recognise(submitted: list[StudentCell], lessons: Iterable[Lesson]) -> list[tuple[Lesson, int]]:
+    """The lesson that shares most with the notebook, any other that it holds, and how much."""
+    ids = {cell.id for cell in submitted}
+    grade_ids = {cell.grade_id for cell in submitted}
+    texts = {normalise_whitespace(cell.source) for cell in submitted if len(cell.source) > 40}
+    code = "\n".join(cell.source for cell in submitted if cell.is_code)
+    defined = set(re.findall(r"(?m)^def (\w+)", code))
+    built = sum(bool(cells.DERIVED_ID.fullmatch(identifier)) for identifier in ids)
+
+    def shared(lesson: Lesson) -> int:
+        own = len(ids & lesson.by_id.keys())
+        if built > 4 and not own:
+            return 0  # A lesson that this course leaves out, whatever it has in common with ours.
+        answers = sum(f"{name}-answer" in lesson.by_grade_id for name in defined)
+        prose = len(texts & lesson.by_text.keys())
+        marked = len(grade_ids & lesson.by_grade_id.keys())
+        return own + marked + answers + (prose if prose > 2 else 0)
+
+    scores = sorted(((lesson, shared(lesson)) for lesson in lessons), key=lambda pair: -pair[1])
+    if not scores or not scores[0][1]:
+        raise Unreadable(f"is a notebook, but {FOREIGN}")
+    return [scores[0], *(pair for pair in scores[1:] if pair[1] >= _WHOLE_LESSON)]
+
+
+def guess_lesson(path: Path, origin: str, lessons: Iterable[Lesson]) -> Lesson | None:
+    """Which lesson an unreadable file was meant to be, by its beginning or else its name."""
+    with path.open("rb") as file:
+        start = file.read(2**20).decode(errors="replace")
+    ids = set(re.findall(r"ek-[0-9a-f]{12}", start))
+    lessons = list(lessons)
+    found = [lesson for lesson in lessons if ids & lesson.by_id.keys()]
+    found = found or [lesson for lesson in lessons if lesson.name in origin]
+    return found[0] if len(found) == 1 else None

@@ -1,0 +1,228 @@
+"""Finding a student's answers in whatever became of the notebook, and the order to run it in."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from evalkit.course import cells
+from evalkit.grading.lesson import Lesson, normalise_whitespace
+from evalkit.grading.run.reading import StudentCell
+
+_PLACEHOLDER = "YOUR ANSWER HERE"
+
+
+@dataclass(eq=False)
+class Step:
+    """A cell to run. A student's own stands after the lesson's cell at `position`."""
+
+    kind: Literal["demo", "answer", "scratch", "test"]
+    source: str
+    position: int
+    answers: tuple[int, ...] = ()  #: The answer cells whose place it takes.
+
+
+@dataclass
+class Repaired:
+    """`answers` holds what the student wrote for each answer or question cell that they tried."""
+
+    steps: list[Step] = field(default_factory=list)
+    answers: dict[int, str] = field(default_factory=dict)
+    remarks: list[tuple[int, str]] = field(default_factory=list)  #: Other prose of the student's.
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class _Placed:
+    """A submitted cell, the lesson's cell that it is a copy of, and the last such cell above."""
+
+    cell: StudentCell
+    copy_of: int | None
+    after: int
+    touched: bool
+
+
+def repair(lesson: Lesson, submitted: list[StudentCell]) -> Repaired:
+    placed, repaired = _place(lesson, submitted), Repaired()
+    chosen = {
+        position: attempt
+        for position in lesson.positions("answer")
+        if (attempt := _choose_attempt(lesson, position, placed, repaired.notes))
+    }
+    repaired.answers = {position: attempt.cell.source for position, attempt in chosen.items()}
+    essays = _find_essays(lesson, [p for p in placed if p not in chosen.values()], repaired)
+    repaired.steps = _order(lesson, placed, chosen, essays)
+    for position in lesson.positions("test"):
+        if not any(p.copy_of == position and not p.touched for p in placed):
+            name = lesson.grade_id(position)
+            repaired.notes.append(
+                f"The test of `{name}` differed or was missing, and was restored."
+            )
+    return repaired
+
+
+def _place(lesson: Lesson, submitted: list[StudentCell]) -> list[_Placed]:
+    placed, after = [], -1
+    for cell in submitted:
+        text = normalise_whitespace(cell.source)
+        position = _position(lesson, cell, text, after)
+        touched = bool(text) and (
+            position is None
+            or (text != lesson.texts[position] and not _is_masters_test(lesson, position, text))
+        )
+        if text or position is not None:
+            placed.append(_Placed(cell, position, after, touched))
+        after = after if position is None else position
+    return placed
+
+
+def _is_masters_test(lesson: Lesson, position: int, text: str) -> bool:
+    return lesson.roles[position] == "test" and text == normalise_whitespace(
+        lesson.source[position]["source"]
+    )
+
+
+def _position(lesson: Lesson, cell: StudentCell, text: str, after: int) -> int | None:
+    for found in (lesson.by_grade_id.get(cell.grade_id), lesson.by_id.get(cell.id)):
+        if found is not None:
+            return found
+    if text and (same := lesson.by_text.get(text)):
+        return next((position for position in same if position >= after), same[-1])
+    if not cell.is_code and (heading := cells.TASK_HEADING.search(cell.source)):
+        return lesson.by_heading.get(heading["title"])
+    if check := re.match(r"""check\(["'](\w+)""", text):
+        return lesson.by_grade_id.get(check[1])
+    return None
+
+
+def _parameters(source: str, name: str) -> int | None:
+    """How many parameters the cell's last real definition of `name` has; -1 if it is unclear."""
+    if name not in source or not re.search(rf"(?m)^ ?def\s+{re.escape(name)}\b", source):
+        return None
+    found = [f for f in cells.functions(source) if f.name == name]
+    written = [len(f.args.args) for f in found if not cells.is_blank(f)]
+    return written[-1] if written else None if found else -1
+
+
+def _choose_attempt(
+    lesson: Lesson, position: int, placed: list[_Placed], notes: list[str]
+) -> _Placed | None:
+    """The last attempt in the answer's own place; failing that, the last one anywhere."""
+    name = lesson.answer_names[position]
+    touched = [p for p in placed if p.touched and (p.cell.is_code or p.copy_of == position)]
+    copies = [p for p in touched if p.copy_of == position]
+    defining = {p: n for p in touched if (n := _parameters(p.cell.source, name)) is not None}
+    at_home = [p for p in defining if p in copies or position - 1 <= p.after <= position]
+    # A function with other parameters is an experiment that happens to reuse the name.
+    like_it = [
+        p for p in at_home if p in copies or p is at_home[0] or defining[p] == defining[at_home[0]]
+    ]
+    mentioning = (p for p in touched if name in p.cell.source)
+    assigning = [p for p in mentioning if re.search(rf"(?m)^{re.escape(name)}\s*=", p.cell.source)]
+    attempts = like_it or [p for p in assigning if p in copies] or list(defining) or copies
+    if not attempts:
+        attempts = [p for p in assigning if position - 1 <= p.after <= position]
+    if len(attempts) > 1:
+        notes.append(f"`{name}` was answered {len(attempts)} times; the last attempt counts.")
+    elif attempts and attempts[0] not in copies and any(p.copy_of == position for p in placed):
+        notes.append(f"The answer to `{name}` was found outside its own cell.")
+    return attempts[-1] if attempts else None
+
+
+def _added_text(lesson: Lesson, placed: _Placed) -> str:
+    """What the student wrote in a cell, without the lines that it was handed out with."""
+    cell, given = placed.cell, lesson.wording
+    if placed.copy_of is not None and lesson.roles[placed.copy_of] == "question":
+        given = set(lesson.released[placed.copy_of]["source"].splitlines()) - {""}
+    elif cell.id.startswith(cells.derived_id(lesson.name, {"source": cell.source, "metadata": {}})):
+        return ""  # As some other release of evalkit built it.
+    lines = (line for line in cell.source.splitlines() if line not in given)
+    return "\n".join(lines).replace(_PLACEHOLDER, "").strip()
+
+
+def _holds_a_sentence(code: str) -> bool:
+    """Whether code that defines nothing has a sentence in a comment or a string."""
+    sentence = r"""["'#][^\n]{0,80}?(?:[^\W\d]{1,30}[,.;:]? ){4}[^\W\d]"""
+    return not re.search(r"(?m)^\s*def ", code) and bool(re.search(sentence, code))
+
+
+def _is_prose(cell: StudentCell) -> bool:
+    """Markdown, or sentences typed into a code cell, as comments, a string or bare."""
+    if not cell.is_code:
+        return True
+    if cell.source.lstrip().startswith(("%", "!", "def ")):
+        return False
+    code = cells.statements(cell.source)
+    return all(type(getattr(getattr(s, "value", None), "value", None)) is str for s in code)
+
+
+def _find_essays(lesson: Lesson, placed: list[_Placed], repaired: Repaired) -> set[_Placed]:
+    """Fill in the written answers. Returns the cells that they came from."""
+    used, blank = set(), []
+    touched = [p for p in placed if p.touched]
+    for position in lesson.positions("question"):
+        copies = [p for p in touched if p.copy_of == position]
+        if lesson.released[position]["cell_type"] == "code":
+            if copies:
+                repaired.answers[position] = copies[-1].cell.source
+            continue
+        if len(copies) > 1:
+            repaired.notes.append("A written answer was given twice; the marker sees both.")
+        near = [
+            p
+            for p in touched
+            if p in copies
+            or (p.copy_of == position - 1 and not p.cell.is_code)
+            or (p.copy_of is None and position - 1 <= p.after <= position and _is_prose(p.cell))
+        ]
+        used.update(near)
+        texts = dict.fromkeys(filter(None, (_added_text(lesson, p) for p in near)))
+        if texts:
+            repaired.answers[position] = "\n\n".join(texts)
+        else:
+            blank.append(position)
+    stray = [p for p in touched if p not in used and not p.cell.is_code]
+    stray = [p for p in stray if p.copy_of is None or lesson.roles[p.copy_of] == "prose"]
+    repaired.remarks = [(p.after, text) for p in stray if (text := _added_text(lesson, p))]
+    extra = (p.cell for p in touched if p not in used and p.copy_of is None and p.cell.is_code)
+    elsewhere = [text for _, text in repaired.remarks]
+    if blank:
+        elsewhere += [cell.source for cell in extra if _holds_a_sentence(cell.source)]
+    if blank and elsewhere:
+        # An answer may be among them, and only a person can tell.
+        repaired.answers |= dict.fromkeys(blank, "\n\n".join(elsewhere))
+        repaired.notes.append("A question is blank, so its marker sees the text written elsewhere.")
+    return used
+
+
+def _order(
+    lesson: Lesson, placed: list[_Placed], chosen: dict[int, _Placed], essays: set[_Placed]
+) -> list[Step]:
+    """The student's code in the student's order, with each of the master's cells when it is due."""
+    steps: list[Step] = []
+    waiting = [i for i, role in enumerate(lesson.roles) if role in ("demo", "answer", "test")]
+    waiting = [i for i in waiting if i not in chosen]
+    unanswered = set(chosen)
+    needs = {task.cell: task.answer for task in lesson.tasks}
+
+    def catch_up(limit: int) -> None:
+        for i in [i for i in waiting if i < limit and needs.get(i) not in unanswered]:
+            waiting.remove(i)
+            if lesson.roles[i] == "answer":
+                steps.append(Step("answer", lesson.released[i]["source"], i, (i,)))
+            else:
+                kind: Literal["demo", "test"] = "demo" if lesson.roles[i] == "demo" else "test"
+                steps.append(Step(kind, lesson.source[i]["source"], i))
+
+    for p in placed:
+        role = None if p.copy_of is None else lesson.roles[p.copy_of]
+        answers = tuple(position for position, attempt in chosen.items() if attempt is p)
+        if p.copy_of is not None:
+            catch_up(p.copy_of + 1)
+        position = p.after if p.copy_of is None else p.copy_of
+        if answers or (role == "question" and p.touched and p not in essays and p.cell.is_code):
+            steps.append(Step("answer", p.cell.source, position, answers or (position,)))
+            unanswered.difference_update(answers)
+        elif p.touched and p.cell.is_code and p not in essays:
+            steps.append(Step("scratch", p.cell.source, position))
+    catch_up(len(lesson.roles))
+    return steps

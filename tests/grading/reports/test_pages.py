@@ -1,0 +1,109 @@
+from html.parser import HTMLParser
+
+import pytest
+
+from evalkit.grading.model import Item, Student
+from evalkit.grading.reports.pages import feedback_page, report_page
+from tests.grading.samples import essay, exercise, result
+
+HOSTILE = '"><script>alert(1)</script>`<img src=x onerror=alert(1)>`{{ 7*7 }}\ud83d'
+SWAPPED = {"mistake": "precision for recall", "explanation": "Divide by the true positives."}
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.data = set(), [], []
+        self.feed(html[html.index("<body>") :])
+        self.text = " ".join("".join(self.data).split())
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.attributes += attrs
+
+    def handle_data(self, data):
+        self.data.append(data)
+
+
+def test_feedback_shows_answers_points_mistakes_and_comments():
+    wrong = exercise("recall", "not yet", answer="return tp / n", message="gave 1.0", **SWAPPED)
+    marked = essay("Because of costs.", 1.5, comment="Name both errors.")
+    graded = result("ann", exercise("f1"), wrong, marked, notes=["A cell was doubled."], late=True)
+    text = Page(feedback_page(graded)).text
+    for part in ["5.5 of 10", "return tp / n", "gave 1.0", *SWAPPED.values(), "1.5 / 2", "late"]:
+        assert part in text
+    for part in ["Because of costs.", "Name both errors.", "doubled", "Two kinds of error"]:
+        assert part in text
+
+
+def test_an_explanation_in_the_verdict_is_not_repeated():
+    wrong = exercise(state="not yet", message="No.\n  Divide by the\n  true positives.", **SWAPPED)
+    assert Page(feedback_page(result("ann", wrong))).text.count("Divide by the true") == 1
+
+
+@pytest.mark.parametrize(
+    ("unfinished", "says"),
+    [
+        (result("ann", exercise(), essay()), "4 of 8 points for the exercises"),
+        (result("ann", notes=["The file is a PDF."]), "The file is a PDF."),
+        (result("ann", status="missing"), "Nothing received"),
+    ],
+)
+def test_unfinished_feedback_shows_no_total(unfinished, says):
+    text = Page(feedback_page(unfinished)).text
+    assert says in text and "of 10" not in text
+
+
+def test_report_counts():
+    rare = {"mistake": "forgets the class", "explanation": "Use `positive`."}
+    results = [
+        result("a", exercise(state="not yet", **rare), essay(score=1)),
+        result("b", exercise(state="not yet", **SWAPPED), essay(score=2)),
+        result("c", exercise(state="not yet", **SWAPPED), essay(score=0, state="not attempted")),
+        result("d", exercise(), exercise("f1"), essay(score=2)),
+        result("e", notes=["The file is empty."]),
+        result("f", status="missing"),
+    ]
+    page = Page(report_page(results, ["notes.txt is nobody's"], "ML 101"))
+    labels = [value for name, value in page.attributes if name == "aria-label"]
+    assert labels[0].endswith("1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 1.")
+    assert labels[1] == "1 passed, 3 not yet, 0 not attempted"
+    assert page.text.index("precision for recall") < page.text.index("forgets the class")
+    for part in ["median is 1.5 of 10", "25%", "file is empty", "notes.txt", "1.67 / 2"]:
+        assert part in page.text
+    assert "Two kinds of error" in page.text and "1 missing" in page.text
+
+
+def test_report_plots_the_exercises_until_everything_is_marked():
+    results = [result("a", exercise(), essay()), result("b", exercise(), essay(score=2))]
+    text = Page(report_page(results, [], "ML")).text
+    assert "median is 4 of 8" in text and "1 answer from 1 student" in text
+
+
+def test_a_misconception_counts_each_student_once():
+    items = [exercise(name, "not yet", **SWAPPED) for name in ("recall", "f1")]
+    text = Page(report_page([result("a", *items), result("b", items[0])], [], "ML")).text
+    assert text.count("precision for recall") == 1
+    assert "2of 2 precision for recall in Write recall; Write f1" in text
+
+
+def test_report_without_scores():
+    assert "Nothing has been graded" in report_page([], [], "ML")
+    assert "svg" not in Page(report_page([result("a")], [], "ML")).tags
+
+
+def test_text_stays_text_and_pages_load_nothing():
+    text = [HOSTILE] * 5
+    items = [
+        Item(HOSTILE + kind, kind, HOSTILE, HOSTILE, 2, 1, "not yet", *text)
+        for kind in ("exercise", "question")
+    ]
+    fields = {"lesson": HOSTILE, "notes": [HOSTILE]}
+    graded = result(Student(HOSTILE, HOSTILE), *items, **fields)
+    report = report_page([graded, result(HOSTILE, **fields), result("b")], [HOSTILE], HOSTILE)
+    for html in (feedback_page(graded), report):
+        page = Page(html)
+        assert "<script" not in html and "<img" not in html
+        assert "<script>alert(1)</script>" in page.text and "{{ 7*7 }}" in page.text
+        assert all(value[0] == "#" for name, value in page.attributes if name in ("href", "src"))
+        assert b"default-src 'none'" in html.encode()
