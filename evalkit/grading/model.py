@@ -28,6 +28,7 @@ class Student:
     name: str = ""
     platform: str = ""
     platform_id: str = ""
+    login: str = ""  #: A username, student number or email address that a gradebook may list.
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Upload:
     #: When the file was last changed, then when the zip around the class was. In Unix seconds.
     dates: tuple[float, float] = (0.0, 0.0)
     secret: str = ""  #: nbgrader's exchange returns feedback under this.
+    opened: bool = False  #: It is a zip, and its files are uploads of their own.
 
 
 @dataclass

@@ -9,6 +9,7 @@ import re
 import shutil
 import stat
 import tempfile
+import time
 import unicodedata
 import zipfile
 import zlib
@@ -58,6 +59,7 @@ class Entry:
     parts: tuple[str, ...]
     path: Path
     origin: str
+    dates: tuple[float, float]  #: As in `Upload`.
     problem: str = ""
 
 
@@ -120,7 +122,8 @@ def list_folder(root: Path, skip: Collection[Path] = ()) -> Listing:
                 listing.ignored.append((origin, reason))
             else:
                 problem = "" if os.access(child.path, os.R_OK) else "permission to read is denied"
-                listing.entries.append(Entry(parts, Path(child.path), origin, problem))
+                dates = (child.stat().st_mtime,) * 2
+                listing.entries.append(Entry(parts, Path(child.path), origin, dates, problem))
     listing.entries.sort(key=lambda entry: entry.parts)
     listing.ignored.sort()
     return listing
@@ -186,6 +189,7 @@ def unpack(path: Path, under: Path, limits: Limits, prefix: str = "") -> Listing
     listing = Listing()
     bulk: dict[str, str] = {}
     with _open(path) as archive:
+        zip_date = path.stat().st_mtime
         members = archive.infolist()
         _size(members, limits)
         under.mkdir(parents=True, exist_ok=True)
@@ -209,7 +213,8 @@ def unpack(path: Path, under: Path, limits: Limits, prefix: str = "") -> Listing
                 tail = re.sub(r"[^A-Za-z0-9._-]", "_", parts[-1][-60:]).rstrip(".")
                 target = folder / f"{number}-{tail}"
                 problem = _extract(archive, member, target)
-                listing.entries.append(Entry(parts, target, origin, problem))
+                dates = time.mktime((*member.date_time, 0, 0, -1)), zip_date
+                listing.entries.append(Entry(parts, target, origin, dates, problem))
     listing.entries.sort(key=lambda entry: entry.parts)
     listing.ignored += bulk.items()
     return listing

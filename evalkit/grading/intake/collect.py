@@ -9,9 +9,14 @@ from evalkit.course.errors import CourseError
 from evalkit.grading.intake import archive, folders, identity, platforms
 from evalkit.grading.intake.archive import MB, Entry, Listing, ZipError, printable
 from evalkit.grading.intake.identity import reconcile
-from evalkit.grading.model import Intake, Limits, Upload
+from evalkit.grading.model import Intake, Limits, Student, Upload
 
-__all__ = ["collect", "reconcile"]
+__all__ = ["ASSIGNMENT_PLATFORMS", "PLATFORMS", "collect", "reconcile"]
+
+#: The values of `Intake.platform` whose download is always one assignment.
+ASSIGNMENT_PLATFORMS = ("canvas", "moodle", "blackboard", "brightspace", "sakai", "gradescope")
+#: The readings that the instructor can ask for.
+PLATFORMS = (*platforms.READERS, "plain")
 
 _ZIP_DEPTH = 2  # A student's zip, and a zip inside it.
 
@@ -23,18 +28,31 @@ def collect(
     *,
     lessons: Collection[str] = (),
     skip: Collection[Path] = (),
+    platform: str | None = None,
+    owner: Student | None = None,
 ) -> Intake:
     """Read a folder, a zip or one notebook, without changing it. Zips are opened in `unpack_to`.
 
     The names of the `lessons` help to tell one student's folder from a folder that wraps a
     class. The folders in `skip` are left out, should they lie inside `path`.
+    `platform`, one of `PLATFORMS`, forces a reading. With `owner`, every file is that student's.
     """
     try:
         listing = _list(path, unpack_to, limits, skip)
         _open_downloads(listing, unpack_to, limits)
         name = path.resolve().name if path.is_dir() else path.stem
-        platform, claims = _recognise(name, listing, lessons)
+        if owner:
+            person = identity.Person(owner.id)
+            platform, claims = "", {e: platforms.Claim(person, e.parts) for e in listing.entries}
+        elif platform == "plain":
+            platform, claims = folders.read_folders(name, listing.entries, [], lessons)
+        elif platform:
+            claims = platforms.READERS[platform](listing.entries)
+        else:
+            platform, claims = _recognise(name, listing, lessons)
         intake = _hand_out(platform, claims, listing)
+        if owner:
+            intake.uploads = [replace(upload, student=owner) for upload in intake.uploads]
         _open_student_zips(intake, unpack_to, limits)
     except OSError as error:
         raise CourseError(f"Cannot take in {path}: {error}.") from error
@@ -59,7 +77,7 @@ def _list(path: Path, unpack_to: Path, limits: Limits, skip: Collection[Path]) -
             ) from error
     if ".ipynb" not in path.name.lower():
         raise CourseError(f"{path} is not a folder, a .zip or an .ipynb. Unpack it first.")
-    return Listing([Entry((path.name,), path, printable(path.name))])
+    return Listing([Entry((path.name,), path, printable(path.name), (path.stat().st_mtime,) * 2)])
 
 
 def _open_downloads(listing: Listing, unpack_to: Path, limits: Limits) -> None:
@@ -75,7 +93,9 @@ def _open_downloads(listing: Listing, unpack_to: Path, limits: Limits) -> None:
             if platforms.is_platform_zip(names) or (alone and folders.names_a_class(entry.origin)):
                 inner = archive.unpack(entry.path, unpack_to, limits, entry.origin + "/")
                 listing.entries.remove(entry)
-                listing.entries += inner.entries
+                listing.entries += [
+                    replace(e, dates=(e.dates[0], entry.dates[1])) for e in inner.entries
+                ]
                 listing.ignored += [(entry.origin, "a download, which was opened"), *inner.ignored]
                 listing.unclaimed += inner.unclaimed
 
@@ -111,12 +131,16 @@ def _hand_out(platform: str, claims: platforms.Claims, listing: Listing) -> Inta
                     students[claim.person],
                     entry.path,
                     entry.origin,
-                    printable(claim.filename),
+                    printable(claim.place[-1]),
                     claim.attempt,
                     claim.submitted,
                     claim.late,
                     printable(claim.return_name),
                     entry.problem,
+                    place=printable("/".join(claim.place)),
+                    assignment=printable(claim.assignment),
+                    dates=entry.dates,
+                    secret=claim.secret,
                 )
             )
     return intake
@@ -153,6 +177,7 @@ def _open_student_zips(intake: Intake, unpack_to: Path, limits: Limits) -> None:
             room -= sizes[index]
             outer = uploads[index]
             inner = archive.unpack(outer.path, unpack_to, limits, outer.origin + "/")
+            uploads[index] = replace(outer, opened=True)
             intake.ignored += inner.ignored
             intake.unclaimed += inner.unclaimed
             uploads += [
@@ -162,6 +187,7 @@ def _open_student_zips(intake: Intake, unpack_to: Path, limits: Limits) -> None:
                     origin=entry.origin,
                     filename=printable(entry.parts[-1]),
                     problem=entry.problem,
+                    place=printable("/".join(entry.parts)),
                 )
                 for entry in inner.entries
             ]

@@ -115,7 +115,7 @@ def read_folders(
         tops = {parts[0] for parts in paths.values()}
         folders = {parts[0] for parts in paths.values() if len(parts) > 1}
         if "submitted" in folders and tops & _COURSE:
-            other = Claim(Person(""), "", ignore="part of an nbgrader course, outside submitted/")
+            other = Claim(Person(""), (), ignore="part of an nbgrader course, outside submitted/")
             claims |= {entry: other for entry, parts in paths.items() if parts[0] != "submitted"}
             folders = {"submitted"}
         elif len(folders) != 1 or any(map(WORK.search, tops - folders)):
@@ -138,20 +138,30 @@ def read_folders(
         for entry, parts in paths.items()
         if parts[-1] == "timestamp.txt" and len(parts) in (2, 3)
     }
+    secrets = {
+        parts[:-1]: entry.path.read_text("utf-8", "replace").strip()
+        for entry, parts in paths.items()
+        if parts[-1] == "submission_secret.txt" and parts[:-1] in stamps and not entry.problem
+    }
     for entry, parts in paths.items():
         name = _owner(parts)
         if logins:
             if len(parts) > 1:
                 login = logins[name]
-                claims[entry] = Claim(Person(login, "", "github", login), parts[-1])
+                claims[entry] = Claim(Person(login, "", "github", login), parts[1:])
         elif len(parts) > 1 or name in work or _is_notebook(entry):
             submitted = stamps.get(parts[:2]) or stamps.get(parts[:1])
-            is_stamp = parts[-1] == "timestamp.txt" and parts[:-1] in stamps
+            is_stamp = (
+                parts[-1] in ("timestamp.txt", "submission_secret.txt") and parts[:-1] in stamps
+            )
+            top = parts[:2] if parts[:2] in stamps else parts[:1]
             claims[entry] = Claim(
                 Person(name, name),
-                parts[-1],
+                parts[len(top) :] or parts,
                 submitted,
                 order(submitted),
+                assignment="".join(top[1:]),
+                secret=secrets.get(top, ""),
                 ignore="nbgrader's record of the time of submission" if is_stamp else "",
             )
     return "github" if logins else "nbgrader" if stamps else "", claims

@@ -24,6 +24,7 @@ class Person:
     name: str = ""
     platform: str = ""
     platform_id: str = ""
+    login: str = ""
 
 
 def _digest(text: str) -> str:
@@ -61,7 +62,11 @@ def students(people: Iterable[Person]) -> dict[Person, Student]:
     """Give each person an id that differs from every other, even when case is ignored."""
     found = {
         person: Student(
-            safe_id(person.label), printable(person.name), person.platform, person.platform_id
+            safe_id(person.label),
+            printable(person.name),
+            person.platform,
+            person.platform_id,
+            printable(person.login),
         )
         for person in dict.fromkeys(people)
     }

@@ -26,7 +26,7 @@ _BLACKBOARD = re.compile(
 )
 _RECEIPT = "Blackboard's receipt for an attempt"
 _BRIGHTSPACE = re.compile(
-    r"(?P<user>[0-9]+)-[0-9]+ - (?P<name>.+?) ?- "
+    r"(?P<user>[0-9]+)-(?P<assignment>[0-9]+) - (?P<name>.+?) ?- "
     r"(?P<time>(?:(?! - ).)*?(?<![0-9])20[0-9]{2}(?![0-9])(?:(?! - ).)*)(?: - (?P<file>.+))?"
 )
 _CLOCK = re.compile(
@@ -43,11 +43,13 @@ class Claim:
     """What a download says about one file."""
 
     person: Person
-    filename: str
+    place: tuple[str, ...]  #: Its path among the files of its attempt.
     submitted: datetime | None = None
     attempt: tuple[int, ...] = ()
     late: bool = False
     return_name: str = ""
+    assignment: str = ""
+    secret: str = ""
     ignore: str = ""  #: Why the file is the platform's own, and not the student's work.
 
 
@@ -82,9 +84,8 @@ def _matches(
                 break
 
 
-def _filename(entry: Entry, match: re.Match[str], depth: int) -> str:
-    inside_folder = depth < len(entry.parts) - 1
-    return entry.parts[-1] if inside_folder else match["file"] or entry.parts[-1]
+def _place(entry: Entry, match: re.Match[str], depth: int) -> tuple[str, ...]:
+    return entry.parts[depth + 1 :] or (match["file"] or entry.parts[-1],)
 
 
 def canvas(entries: list[Entry]) -> Claims:
@@ -95,7 +96,7 @@ def canvas(entries: list[Entry]) -> Claims:
         folders[entry.parts[:depth]].add(user)
         claims[entry] = Claim(
             Person(f"{name}_{user}" if name else user, name or "", "canvas", user),
-            _filename(entry, match, depth),
+            _place(entry, match, depth),
             attempt=(int(attachment),) if attachment else (),
             late=bool(match["late"] or match["anon_late"]),
             return_name=match["prefix"] + "feedback.html" if attachment else "",
@@ -113,7 +114,7 @@ def moodle(entries: list[Entry]) -> Claims:
         label = f"{name}-{number}" if name in ("", "Participant") else name
         claims[entry] = Claim(
             Person(label, name, "moodle", number),
-            _filename(entry, match, depth),
+            _place(entry, match, depth),
             return_name=match["prefix"] + ("" if match["file"] else "/") + "feedback.html",
         )
     return claims
@@ -144,7 +145,7 @@ def _renamed(entries: list[Entry], claims: Claims, receipts: list[Entry]) -> Cla
     for stray, mentions in listed.items():
         if len({receipt for receipt, _ in mentions}) == 1:
             receipt, old = mentions[-1]
-            found[stray] = replace(claims[receipt], filename=old, ignore="")
+            found[stray] = replace(claims[receipt], place=(old,), ignore="")
             found[receipt] = replace(claims[receipt], ignore=_RECEIPT)
     return found
 
@@ -175,9 +176,10 @@ def blackboard(entries: list[Entry]) -> Claims:
         is_receipt = not match["file"] and (head, match["time"]) in with_files
         claims[entry] = Claim(
             people[head],
-            _filename(entry, match, depth),
+            _place(entry, match, depth),
             submitted,
             order(submitted),
+            assignment=head.removesuffix("_" + people[head].label),
             ignore=_RECEIPT if is_receipt else "",
         )
     receipts = [entry for entry, match, _ in found if not match["file"]]
@@ -235,9 +237,10 @@ def brightspace(entries: list[Entry]) -> Claims:
         submitted = brightspace_time(match["time"])
         claims[entry] = Claim(
             Person(f"{match['name']}-{match['user']}", match["name"], "brightspace", match["user"]),
-            _filename(entry, match, depth),
+            _place(entry, match, depth),
             submitted,
             order(submitted),
+            assignment=match["assignment"],
         )
     return claims
 
