@@ -100,6 +100,7 @@ class Result:
     notes: list[str] = field(default_factory=list)
     late: bool = False
     return_name: str = ""
+    remedy: str = ""  #: For the instructor only: the command that settles a review.
 
     def _sum(self, kind: str) -> float | None:
         scores = [item.score for item in self.items if item.kind == kind]
@@ -145,3 +146,4 @@ class Mark:
     question: str
     points: float | None
     comment: str
+    out_of: float  #: The maximum that the marker saw. The question's may have changed since.

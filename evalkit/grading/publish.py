@@ -60,9 +60,14 @@ def write_all(course: Path, store: Store, attention: list[str] | None = None) ->
             if stamp.exists():
                 files.write(page.with_name(stamp.name), stamp.read_bytes())
     title = course.resolve().name
-    files.write(course / "report.html", pages.report_page(results, attention, title))
-    tables.write_exercises(course / "exercises.csv", results)
-    tables.write_grades(course / "grades.csv", results)
+    parts = [
+        pages.lesson_part(name, [result for result in results if result.lesson == name])
+        for name in {result.lesson for result in results}
+    ]
+    students = len({result.student.id for result in results})
+    files.write(course / "report.html", pages.report_page(parts, attention, title, students))
+    tables.write_exercises(course / "exercises.csv", [tables.exercise_lines(results)])
+    tables.write_grades(course / "grades.csv", tables.grade_rows(results))
     return results
 
 

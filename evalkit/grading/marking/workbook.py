@@ -310,6 +310,7 @@ def _change(
         question.name,
         points if new_points else item.score,
         row.comment if new_comment else item.comment,
+        question.max,
     )
 
 

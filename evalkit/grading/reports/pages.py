@@ -4,14 +4,16 @@ import math
 import re
 import statistics
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any, get_args
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from evalkit.grading.model import Item, Result
+from evalkit.grading.model import Item, Result, Status
 
 _BINS = 10
 _TOP_MISTAKES = 8
@@ -113,13 +115,14 @@ def _histogram(scores: list[float], out_of: float) -> list[int]:
 def _summarise(name: str, results: list[Result]) -> _Lesson:
     statuses = Counter[str](result.status for result in results)
     final = not statuses["needs-marking"]
-    known = (result.total if final else result.auto_score for result in results)
+    settled = [result for result in results if result.status != "needs-review"]
+    known = (result.total if final else result.auto_score for result in settled)
     scores = [score for score in known if score is not None]
-    out_of = max(result.max if final else result.auto_max for result in results)
+    out_of = max((result.max if final else result.auto_max for result in results), default=0)
 
     by_name: dict[str, list[Item]] = defaultdict(list)
     mistakes: dict[tuple[str, str], _Mistake] = {}
-    for result in results:
+    for result in settled:
         for item in result.items:
             by_name[item.name].append(item)
             if item.mistake:
@@ -158,16 +161,31 @@ def _summarise(name: str, results: list[Result]) -> _Lesson:
     )
 
 
-def report_page(results: list[Result], attention: list[str], title: str) -> str:
-    """The class's scores, pass rates and misconceptions, and what needs the instructor."""
-    by_lesson = defaultdict(list)
-    for result in sorted(results, key=lambda result: (result.lesson, result.student.id)):
-        by_lesson[result.lesson].append(result)
+def lesson_part(name: str, results: list[Result]) -> dict[str, Any]:
+    """One lesson's part of the report. It can be stored as JSON."""
+    results = sorted(results, key=lambda result: result.student.id)
+    lesson = _summarise(name, results)
+    return {
+        "name": name,
+        "html": _render("lesson.html", lesson=lesson, results=results),
+        "statuses": {status: lesson.statuses[status] for status in get_args(Status)},
+        "final": lesson.final,
+        "median": lesson.median,
+        "out_of": lesson.out_of,
+        "unmarked": sum(question.waiting for question in lesson.questions),
+        "review": [
+            {"student": result.student.id, "notes": result.notes, "remedy": result.remedy}
+            for result in results
+            if result.status == "needs-review"
+        ],
+    }
+
+
+def report_page(
+    parts: Iterable[dict[str, Any]], attention: list[str], title: str, students: int
+) -> str:
+    """The class report: what needs the instructor, an overview, and each lesson's part."""
+    lessons = sorted(parts, key=lambda part: part["name"])
     return _render(
-        "report.html",
-        title=title,
-        attention=attention,
-        students=len({result.student.id for result in results}),
-        review=[r for group in by_lesson.values() for r in group if r.status == "needs-review"],
-        lessons=[(_summarise(name, group), group) for name, group in by_lesson.items()],
+        "report.html", title=title, attention=attention, students=students, lessons=lessons
     )

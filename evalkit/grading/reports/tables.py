@@ -1,17 +1,26 @@
-"""The class's grades as CSV files."""
+"""The class's grades as CSV files.
+
+Each lesson's rows are made separately, as plain text, so that they can be cached.
+"""
 
 import csv
+import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from evalkit.course.files import replacing
+from evalkit.course import files
 from evalkit.grading.model import Result
 
+_BOM = "\ufeff"  # Excel reads a CSV file as UTF-8 only if it starts with this.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+_GRADES = "student lesson status auto_score auto_max manual_score total max notes"
+_EXERCISES = "student lesson exercise kind state score max mistake message comment"
+
+Value = str | float | None
 
 
-def _cell(value: str | float | None) -> str:
+def _cell(value: Value) -> str:
     """A number, nothing for an unknown, or text that a spreadsheet will not run as a formula."""
     if value is None:
         return ""
@@ -20,68 +29,75 @@ def _cell(value: str | float | None) -> str:
     return str(round(float(value), 6)).removesuffix(".0")
 
 
-def write_rows(path: Path, header: str, rows: Iterable[list[str | float | None]]) -> None:
-    with (
-        replacing(path) as file,
-        open(
-            file.fileno(), "w", encoding="utf-8", errors="replace", newline="", closefd=False
-        ) as text,
-    ):
-        writer = csv.writer(text)
-        writer.writerow(header.split())
-        writer.writerows(map(_cell, row) for row in rows)
+def _cells(*values: Value) -> list[str]:
+    return [_cell(value) for value in values]
 
 
-def _in_order(results: list[Result]) -> list[Result]:
-    return sorted(results, key=lambda result: (result.student.id, result.lesson))
+def _lines(rows: Iterable[Sequence[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
+
+
+def _write(path: Path, header: str, lines: str) -> None:
+    files.write(path, _BOM + _lines([header.split()]) + lines)
+
+
+def write_rows(path: Path, header: str, rows: Iterable[Sequence[Value]]) -> None:
+    """Write any table. `header` holds the columns' names, separated by spaces."""
+    _write(path, header, _lines(_cells(*row) for row in rows))
 
 
 def _notes(result: Result) -> str:
-    said = any(re.search(r"\blate\b", note, re.IGNORECASE) for note in result.notes)
-    return "; ".join(["late"] * (result.late and not said) + result.notes)
+    notes = [*result.notes, result.remedy] if result.remedy else [*result.notes]
+    if result.late and not any(re.search(r"(?i)\blate\b", note) for note in result.notes):
+        notes.insert(0, "late")
+    return "; ".join(notes)
 
 
-def write_grades(path: Path, results: list[Result]) -> None:
-    """A row for each student and lesson. A score that is not known is empty."""
-    write_rows(
-        path,
-        "student lesson status auto_score auto_max manual_score total max notes",
-        (
-            [
-                result.student.id,
-                result.lesson,
-                result.status,
-                result.auto_score,
-                result.auto_max,
-                result.manual_score,
-                result.total,
-                result.max,
-                _notes(result),
-            ]
-            for result in _in_order(results)
-        ),
+def grade_rows(results: Iterable[Result]) -> list[list[str]]:
+    """A row of grades.csv for each result. A score that is unknown or under review is empty."""
+    return [
+        _cells(
+            result.student.id,
+            result.lesson,
+            result.status,
+            None if result.status == "needs-review" else result.auto_score,
+            result.auto_max,
+            result.manual_score,
+            result.total,
+            result.max,
+            _notes(result),
+        )
+        for result in results
+    ]
+
+
+def write_grades(path: Path, rows: Iterable[list[str]]) -> None:
+    """Write rows from `grade_rows`, sorted by student and lesson."""
+    _write(path, _GRADES, _lines(sorted(rows)))
+
+
+def exercise_lines(results: Iterable[Result]) -> str:
+    """The lines of exercises.csv for these results. A score that is in doubt is empty."""
+    return _lines(
+        _cells(
+            result.student.id,
+            result.lesson,
+            item.name,
+            item.kind,
+            item.state,
+            None if item.doubt else item.score,
+            item.max,
+            item.mistake,
+            item.message,
+            item.comment,
+        )
+        for result in sorted(results, key=lambda result: (result.student.id, result.lesson))
+        for item in result.items
     )
 
 
-def write_exercises(path: Path, results: list[Result]) -> None:
-    """A row for each student and exercise or written question, with the diagnosis."""
-    write_rows(
-        path,
-        "student lesson exercise kind state score max mistake message comment",
-        (
-            [
-                result.student.id,
-                result.lesson,
-                item.name,
-                item.kind,
-                item.state,
-                item.score,
-                item.max,
-                item.mistake,
-                item.message,
-                item.comment,
-            ]
-            for result in _in_order(results)
-            for item in result.items
-        ),
-    )
+def write_exercises(path: Path, parts: Iterable[str]) -> None:
+    """Write texts from `exercise_lines`, in the order given."""
+    _write(path, _EXERCISES, "".join(parts))

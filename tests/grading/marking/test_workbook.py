@@ -41,7 +41,7 @@ def marking(tmp_path):
 
 
 def mark(student, points, comment=""):
-    return Mark(student, LESSON, QUESTION.name, points, comment)
+    return Mark(student, LESSON, QUESTION.name, points, comment, QUESTION.max)
 
 
 def test_the_sheet_has_the_guide_and_only_attempted_answers(marking):

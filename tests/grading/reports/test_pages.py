@@ -1,9 +1,10 @@
+import json
 from html.parser import HTMLParser
 
 import pytest
 
 from evalkit.grading.model import Item, Student
-from evalkit.grading.reports.pages import feedback_page, report_page
+from evalkit.grading.reports.pages import feedback_page, lesson_part, report_page
 from tests.grading.samples import essay, exercise, result
 
 HOSTILE = '"><script>alert(1)</script>`<img src=x onerror=alert(1)>`{{ 7*7 }}\ud83d'
@@ -23,6 +24,16 @@ class Page(HTMLParser):
 
     def handle_data(self, data):
         self.data.append(data)
+
+
+def report(results, attention, title):
+    """The report, made from parts that have been stored as JSON."""
+    parts = [
+        json.dumps(lesson_part(name, [result for result in results if result.lesson == name]))
+        for name in {result.lesson for result in results}
+    ]
+    students = len({result.student.id for result in results})
+    return report_page(map(json.loads, parts), attention, title, students)
 
 
 def test_feedback_shows_answers_points_mistakes_and_comments():
@@ -64,7 +75,7 @@ def test_report_counts():
         result("e", notes=["The file is empty."]),
         result("f", status="missing"),
     ]
-    page = Page(report_page(results, ["notes.txt is nobody's"], "ML 101"))
+    page = Page(report(results, ["notes.txt is nobody's"], "ML 101"))
     labels = [value for name, value in page.attributes if name == "aria-label"]
     assert labels[0].endswith("1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 1.")
     assert labels[1] == "1 passed, 3 not yet, 0 not attempted"
@@ -76,20 +87,20 @@ def test_report_counts():
 
 def test_report_plots_the_exercises_until_everything_is_marked():
     results = [result("a", exercise(), essay()), result("b", exercise(), essay(score=2))]
-    text = Page(report_page(results, [], "ML")).text
+    text = Page(report(results, [], "ML")).text
     assert "median is 4 of 8" in text and "1 answer from 1 student" in text
 
 
 def test_a_misconception_counts_each_student_once():
     items = [exercise(name, "not yet", **SWAPPED) for name in ("recall", "f1")]
-    text = Page(report_page([result("a", *items), result("b", items[0])], [], "ML")).text
+    text = Page(report([result("a", *items), result("b", items[0])], [], "ML")).text
     assert text.count("precision for recall") == 1
     assert "2of 2 precision for recall in Write recall; Write f1" in text
 
 
 def test_report_without_scores():
-    assert "Nothing has been graded" in report_page([], [], "ML")
-    assert "svg" not in Page(report_page([result("a")], [], "ML")).tags
+    assert "Nothing has been graded" in report([], [], "ML")
+    assert "svg" not in Page(report([result("a")], [], "ML")).tags
 
 
 def test_text_stays_text_and_pages_load_nothing():
@@ -100,10 +111,18 @@ def test_text_stays_text_and_pages_load_nothing():
     ]
     fields = {"lesson": HOSTILE, "notes": [HOSTILE]}
     graded = result(Student(HOSTILE, HOSTILE), *items, **fields)
-    report = report_page([graded, result(HOSTILE, **fields), result("b")], [HOSTILE], HOSTILE)
-    for html in (feedback_page(graded), report):
+    class_report = report([graded, result(HOSTILE, **fields), result("b")], [HOSTILE], HOSTILE)
+    for html in (feedback_page(graded), class_report):
         page = Page(html)
         assert "<script" not in html and "<img" not in html
         assert "<script>alert(1)</script>" in page.text and "{{ 7*7 }}" in page.text
         assert all(value[0] == "#" for name, value in page.attributes if name in ("href", "src"))
         assert b"default-src 'none'" in html.encode()
+
+
+def test_the_remedy_is_for_the_instructor_only():
+    doubted = exercise(state="not yet", doubt="torch is not installed")
+    review = result("a", doubted, status="needs-review", remedy="evalkit grade --accept")
+    text = Page(report([review, result("b", exercise())], [], "ML")).text
+    assert "evalkit grade --accept" in text and "Everyone passed" in text
+    assert "--accept" not in feedback_page(review)
