@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from evalkit._validation import Indices, Values, as_targets, check_lengths
+from evalkit._validation import Indices, Values, as_array, as_targets, check_lengths, check_unmasked
 from evalkit.splits import Split, kfold
 
 
@@ -27,6 +27,7 @@ Folds: TypeAlias = int | Iterable[tuple[Any, Any]]
 def as_data(X: Any, y: Values) -> tuple[Any, NDArray[Any]]:
     """Return X in a form whose rows can be picked, and y as an array of the same length."""
     (targets,) = as_targets(y=y)
+    check_unmasked(X, "X")
     if hasattr(X, "tocsr"):
         X = X.tocsr()
     shape = (len(X),) if isinstance(X, list | tuple) else getattr(X, "shape", ())
@@ -45,9 +46,10 @@ def as_folds(folds: Folds, n: int) -> list[Split]:
     if isinstance(folds, Split):
         folds = [folds]
     try:
-        splits = [Split(np.asarray(train), np.asarray(test)) for train, test in folds]
+        pairs = [(train, test) for train, test in folds]
     except (TypeError, ValueError):
         raise ValueError("folds must be a number or a list of (train, test) pairs") from None
+    splits = [Split(as_array(train, "folds"), as_array(test, "folds")) for train, test in pairs]
     if not splits:
         raise ValueError("folds is empty")
     for number, (train, test) in enumerate(splits):

@@ -3,13 +3,16 @@
 Everything is read by position: the index of a Series is ignored.
 """
 
+import sys
+from collections import defaultdict
 from collections.abc import Iterable, Sized
 from contextlib import suppress
+from itertools import count
 from numbers import Integral, Real
+from operator import attrgetter
 from typing import Any, TypeAlias
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 Values: TypeAlias = ArrayLike | Iterable[Any]
@@ -19,11 +22,40 @@ Indices: TypeAlias = NDArray[np.intp]
 _NUMBER = (Real, np.bool_)
 
 
+def is_pandas(value: Any, *classes: str) -> bool:
+    """Whether the value is of one of these pandas classes, without the slow import of pandas.
+
+    If pandas has not been imported, no such value can exist.
+    """
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, attrgetter(*classes)(pandas))
+
+
+def check_unmasked(values: Any, name: str) -> None:
+    """Raise if a masked array, or one in a list, hides a value. `np.asarray` would reveal it."""
+    if isinstance(values, np.ma.MaskedArray):
+        _refuse_missing(np.ma.getmaskarray(values), name)
+    elif isinstance(values, list | tuple):
+        types = set(map(type, values))
+        if any(issubclass(kind, np.ma.MaskedArray) for kind in types):
+            _refuse_missing(np.array([np.ma.is_masked(item) for item in values]), name)
+        elif types & {list, tuple}:
+            for position, row in enumerate(values):
+                check_unmasked(row, f"{name}[{position}]")
+
+
+def as_array(values: Any, name: str) -> NDArray[Any]:
+    """Return an array of any shape."""
+    check_unmasked(values, name)
+    return np.asarray(values)
+
+
 def as_vector(values: Any, name: str) -> Any:
     """Return a flat, non-empty NumPy or pandas array. A single column counts as flat."""
-    if isinstance(values, pd.Series | pd.Index):
+    check_unmasked(values, name)
+    if is_pandas(values, "Series", "Index"):
         array = values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
-    elif isinstance(values, pd.api.extensions.ExtensionArray):
+    elif is_pandas(values, "api.extensions.ExtensionArray"):
         array = values
     else:
         # Left to choose a type, NumPy would turn the list [1, "a"] into two strings.
@@ -112,8 +144,7 @@ def as_targets(**columns: Values) -> list[NDArray[Any]]:
     arrays = {name: np.asarray(as_vector(values, name)) for name, values in columns.items()}
     check_lengths(**arrays)
     for name, array in arrays.items():
-        if pd.isna(array).any():
-            raise _missing(name, pd.isna(array))
+        _check_present(array, name)
     check_one_kind(**{name: array.tolist() for name, array in arrays.items()})
     # scikit-learn refuses numbers that are held as Python objects.
     return [
@@ -162,21 +193,40 @@ def _kind(label: Any) -> str:
     return "strings" if isinstance(label, str) else f"{type(label).__name__} objects"
 
 
-def _missing(name: str, is_missing: NDArray[np.bool_]) -> ValueError:
-    return ValueError(
-        f"{name} has a missing value (NaN, None or NA) at position {is_missing.argmax()}"
-    )
+def _is_missing(value: Any) -> bool:
+    if value is None or value is np.ma.masked or is_pandas(value, "api.typing.NAType"):
+        return True
+    return not isinstance(value, np.ndarray) and bool(value != value)  # Only NaN and NaT.
+
+
+def _check_present(array: NDArray[Any], name: str) -> None:
+    """Raise if any item of a vector is missing."""
+    if array.dtype != object:
+        _refuse_missing(array != array, name)
+    elif not set(map(type, array)) <= {str, int, bool}:
+        _refuse_missing(np.fromiter(map(_is_missing, array), dtype=bool), name)
+
+
+def _refuse_missing(is_missing: NDArray[np.bool_], name: str) -> None:
+    if is_missing.any():
+        position = ", ".join(map(str, np.argwhere(np.atleast_1d(is_missing))[0]))
+        raise ValueError(
+            f"{name} has a missing value (NaN, None, NA or masked) at position {position}"
+        )
 
 
 def _factorize(values: Values, name: str) -> tuple[Indices, list[Any]]:
     """Return each item's position among the distinct labels, and those labels."""
     array = as_vector(values, name)
-    try:
-        codes, distinct = pd.factorize(array)
-    except TypeError as error:
-        raise ValueError(f"{name} must hold one label an item ({error})") from None
-    if codes.min() < 0:
-        raise _missing(name, codes < 0)
+    if not isinstance(array, np.ndarray):  # One of pandas' own arrays, such as a Categorical.
+        codes, distinct = array.factorize()
+        _refuse_missing(codes < 0, name)
+    elif array.dtype.kind in "biufmM":
+        _check_present(array, name)
+        distinct = np.unique(array)
+        codes = np.searchsorted(distinct, array)
+    else:
+        codes, distinct = _factorize_objects(array, name)
     labels = [x.item() if isinstance(x, np.generic) else x for x in distinct.tolist()]
     for label in labels:
         if isinstance(label, float) and not label.is_integer():
@@ -184,17 +234,28 @@ def _factorize(values: Values, name: str) -> tuple[Indices, list[Any]]:
     return codes, labels
 
 
+def _factorize_objects(array: NDArray[Any], name: str) -> tuple[Indices, NDArray[Any]]:
+    """Number the labels in order of appearance. For strings, hashing is faster than sorting."""
+    position: defaultdict[Any, int] = defaultdict(count().__next__)
+    try:
+        codes = np.fromiter(map(position.__getitem__, array.tolist()), np.intp, len(array))
+    except TypeError as error:
+        _check_present(array, name)
+        raise ValueError(f"{name} must hold one label an item ({error})") from None
+    if any(_is_missing(label) for label in position if not isinstance(label, str)):
+        _check_present(array, name)
+    return codes, np.fromiter(position, dtype=object)
+
+
 def _finite_floats(values: Values, name: str) -> Floats:
     array = np.asarray(as_vector(values, name))
-    if pd.api.types.infer_dtype(array, skipna=False) not in ("floating", "integer", "boolean"):
-        if pd.isna(array).any():
-            raise _missing(name, pd.isna(array))
+    if array.dtype.kind not in "biuf":
         for example in dict(zip(map(type, array), array, strict=True)).values():
             if not isinstance(example, _NUMBER):
+                _check_present(array, name)
                 raise ValueError(f"{name} must hold numbers, not {_kind(example)} ({example!r})")
     array = array.astype(np.float64, copy=False)
     if not np.isfinite(array).all():
-        if np.isnan(array).any():
-            raise _missing(name, np.isnan(array))
+        _check_present(array, name)
         raise ValueError(f"{name} has an infinite value at position {np.isinf(array).argmax()}")
     return array

@@ -15,13 +15,15 @@ zero_division
 
 import math
 from collections.abc import Callable
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
-import pandas as pd
 
-from evalkit._validation import Values, as_labels, check_size
-from evalkit.confusion import class_counts, positive_counts
+from evalkit._validation import Indices, Values, as_labels, check_size
+from evalkit.confusion import count_by_class, positive_counts
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Average: TypeAlias = Literal["macro", "micro", "weighted"]
 # From the counts (tp, fp, fn, tn) to a (numerator, denominator) pair.
@@ -173,7 +175,8 @@ def balanced_accuracy(y_true: Values, y_pred: Values) -> float:
     >>> balanced_accuracy([0, 0, 0, 1], [0, 0, 0, 0])
     0.5
     """
-    tp, _, fn, _ = class_counts(y_true, y_pred).to_numpy().T
+    _, table = count_by_class(y_true, y_pred)
+    tp, _, fn, _ = table.T
     occurs = tp + fn > 0
     return float(np.mean(tp[occurs] / (tp + fn)[occurs]))
 
@@ -206,7 +209,7 @@ def cohen_kappa(y_true: Values, y_pred: Values) -> float:
 
 def classification_report(
     y_true: Values, y_pred: Values, *, labels: Values | None = None, zero_division: float = math.nan
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Precision, recall, F1 and true size (support) of each class, then the three averages.
 
     >>> classification_report(["de", "de", "nl"], ["de", "nl", "nl"]).round(2)
@@ -217,13 +220,16 @@ def classification_report(
     weighted average       0.83    0.67  0.67        3
     micro average          0.67    0.67  0.67        3
     """
-    table = class_counts(y_true, y_pred, labels)
+    import pandas as pd
+
+    classes, table = count_by_class(y_true, y_pred, labels)
     averages: list[Average] = ["macro", "weighted", "micro"]
-    report = pd.DataFrame(index=[*table.index, *(f"{name} average" for name in averages)])
+    report = pd.DataFrame(index=[*classes, *(f"{name} average" for name in averages)])
     for name, formula in {"precision": _precision, "recall": _recall, "f1": _f(1)}.items():
-        by_class = _divide(*formula(*table.to_numpy().T), zero_division)
+        by_class = _divide(*formula(*table.T), zero_division)
         report[name] = [*by_class, *(_average(formula, table, a, zero_division) for a in averages)]
-    support = table["tp"] + table["fn"]
+    tp, _, fn, _ = table.T
+    support = tp + fn
     report["support"] = [*support, *[support.sum()] * len(averages)]
     return report
 
@@ -240,17 +246,18 @@ def _score(
     """Apply a formula to the positive class's counts, or average it over the classes."""
     if positive is not None and average is not None:
         raise ValueError("pass positive= to score one class or average= to score all, not both")
-    table = class_counts(y_true, y_pred, labels)
+    classes, table = count_by_class(y_true, y_pred, labels)
     if average is not None:
         return _average(formula, table, average, zero_division)
-    if labels is not None and positive not in table.index.tolist():
+    if labels is not None and positive not in classes:
         raise ValueError("labels= needs average=, or a positive= that it lists")
-    counts = positive_counts(table, positive, advice=', or average="macro", "micro" or "weighted"')
+    advice = ', or average="macro", "micro" or "weighted"'
+    counts = positive_counts(classes, table, positive, advice)
     return float(_divide(*formula(*counts), zero_division))
 
 
-def _average(formula: Formula, table: pd.DataFrame, how: Average, zero_division: float) -> float:
-    tp, fp, fn, tn = table.to_numpy().T
+def _average(formula: Formula, table: Indices, how: Average, zero_division: float) -> float:
+    tp, fp, fn, tn = table.T
     if how == "micro":
         return float(_divide(*formula(tp.sum(), fp.sum(), fn.sum(), tn.sum()), zero_division))
     scores = _divide(*formula(tp, fp, fn, tn), zero_division)
@@ -272,6 +279,7 @@ def _divide(numerator: Any, denominator: Any, zero_division: float = math.nan) -
 
 def _shares(y_true: Values, y_pred: Values) -> tuple[float, Any, Any]:
     """The accuracy, and each class's share of the truth and of the predictions."""
-    tp, fp, fn, _ = class_counts(y_true, y_pred).to_numpy().T
+    _, table = count_by_class(y_true, y_pred)
+    tp, fp, fn, _ = table.T
     n = np.sum(tp + fn)
     return tp.sum() / n, (tp + fn) / n, (tp + fp) / n

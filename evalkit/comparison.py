@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from evalkit._fitting import Folds, Metric, Model, as_data, as_folds, shortfall
@@ -18,6 +17,8 @@ from evalkit.significance import TTest, corrected_t_test
 from evalkit.splits import kfold, stratified_kfold
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from evalkit.figures.style import Picture
 
 
@@ -30,7 +31,7 @@ class Comparison:
     tell. `no_better_than_baseline` names the models whose mean does not beat the baseline's.
     """
 
-    scores: pd.DataFrame
+    scores: "pd.DataFrame"
     test: TTest
     better: str | None
     no_better_than_baseline: list[str]
@@ -101,6 +102,8 @@ def compare(
     >>> compare(curve, line, cars["horsepower"], cars["mpg"], names=("curve", "line")).verdict
     'curve is better than line on these data'
     """
+    import pandas as pd
+
     X, y = as_data(X, y)
     _check_options(names, task, confidence)
     regression = task == "regression" if task else _is_regression(y, metric)
@@ -170,7 +173,7 @@ def _check_options(names: tuple[str, str], task: str | None, confidence: float) 
         raise ValueError("a model cannot share its name with the baseline")
 
 
-def _check_defined(scores: pd.DataFrame) -> None:
+def _check_defined(scores: "pd.DataFrame") -> None:
     for name, column in scores.items():
         if column.isna().any():
             raise ValueError(

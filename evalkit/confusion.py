@@ -1,11 +1,13 @@
 """Counting right and wrong predictions: the tables that every classification measure reads."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from evalkit._validation import Values, as_codes, as_label_list, positive_label
+from evalkit._validation import Indices, Values, as_codes, as_label_list, positive_label
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Counts(NamedTuple):
@@ -17,7 +19,9 @@ class Counts(NamedTuple):
     tn: int
 
 
-def confusion_matrix(y_true: Values, y_pred: Values, labels: Values | None = None) -> pd.DataFrame:
+def confusion_matrix(
+    y_true: Values, y_pred: Values, labels: Values | None = None
+) -> "pd.DataFrame":
     """Count each pair of true and predicted label, with the **truth in rows**.
 
     `labels` picks the rows and columns and their order; the default is every label seen, sorted.
@@ -29,6 +33,8 @@ def confusion_matrix(y_true: Values, y_pred: Values, labels: Values | None = Non
     de          1   1
     nl          0   1
     """
+    import pandas as pd
+
     seen, (true, pred) = as_codes(y_true=y_true, y_pred=y_pred)
     k = len(seen)
     cells = np.bincount(true * k + pred, minlength=k * k).reshape(k, k)
@@ -40,7 +46,7 @@ def confusion_matrix(y_true: Values, y_pred: Values, labels: Values | None = Non
     return matrix.rename_axis(index="true", columns="predicted")
 
 
-def class_counts(y_true: Values, y_pred: Values, labels: Values | None = None) -> pd.DataFrame:
+def class_counts(y_true: Values, y_pred: Values, labels: Values | None = None) -> "pd.DataFrame":
     """TP, FP, FN and TN of each class against the rest, one row a class.
 
     >>> class_counts(["de", "de", "nl"], ["de", "nl", "nl"])
@@ -48,6 +54,16 @@ def class_counts(y_true: Values, y_pred: Values, labels: Values | None = None) -
     de   1   0   1   1
     nl   1   1   0   1
     """
+    import pandas as pd
+
+    classes, table = count_by_class(y_true, y_pred, labels)
+    return pd.DataFrame(table, index=classes, columns=Counts._fields)
+
+
+def count_by_class(
+    y_true: Values, y_pred: Values, labels: Values | None = None
+) -> tuple[list[Any], Indices]:
+    """The classes, and an array with a row of (TP, FP, FN, TN) for each."""
     seen, (true, pred) = as_codes(y_true=y_true, y_pred=y_pred)
     order = seen if labels is None else as_label_list(labels, seen)
     k = len(seen) + 1
@@ -55,8 +71,7 @@ def class_counts(y_true: Values, y_pred: Values, labels: Values | None = None) -
     fp = np.bincount(pred, minlength=k) - tp
     fn = np.bincount(true, minlength=k) - tp
     tn = len(true) - tp - fp - fn
-    table = np.column_stack([tp, fp, fn, tn])[_positions(order, seen)]
-    return pd.DataFrame(table, index=order, columns=Counts._fields)
+    return order, np.column_stack([tp, fp, fn, tn])[_positions(order, seen)]
 
 
 def binary_counts(y_true: Values, y_pred: Values, *, positive: Any = None) -> Counts:
@@ -65,16 +80,15 @@ def binary_counts(y_true: Values, y_pred: Values, *, positive: Any = None) -> Co
     >>> binary_counts(["spam", "spam", "ham"], ["spam", "ham", "ham"], positive="spam")
     Counts(tp=1, fp=0, fn=1, tn=1)
     """
-    return positive_counts(class_counts(y_true, y_pred), positive)
+    return positive_counts(*count_by_class(y_true, y_pred), positive)
 
 
-def positive_counts(table: pd.DataFrame, positive: Any, advice: str = "") -> Counts:
-    """Pick the positive class's row from a table made by `class_counts`."""
-    labels, rows = table.index.tolist(), table.to_numpy().tolist()
-    positive = positive_label(positive, labels, advice)
-    if positive not in labels:
-        return Counts(tp=0, fp=0, fn=0, tn=sum(rows[0]))
-    return Counts(*rows[labels.index(positive)])
+def positive_counts(classes: list[Any], table: Indices, positive: Any, advice: str = "") -> Counts:
+    """Pick the positive class's row from the result of `count_by_class`."""
+    positive = positive_label(positive, classes, advice)
+    if positive not in classes:
+        return Counts(tp=0, fp=0, fn=0, tn=int(table[0].sum()))
+    return Counts(*table[classes.index(positive)].tolist())
 
 
 def _positions(order: list[Any], seen: list[Any]) -> list[int]:

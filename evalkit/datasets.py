@@ -1,13 +1,17 @@
 """The course's data, read offline from installed packages. Every call returns a fresh copy."""
 
+from __future__ import annotations
+
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from evalkit._validation import Floats
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 LANGUAGES = {
     "de": "German",
@@ -145,6 +149,8 @@ def sleep() -> tuple[Floats, Floats]:
 
 @cache
 def _cars() -> pd.DataFrame:
+    import pandas as pd
+
     with (files("vega_datasets") / "_data" / "cars.json").open(encoding="utf-8") as file:
         table = pd.read_json(file, precise_float=True)
     table = table[list(_CAR_COLUMNS)].rename(columns=_CAR_COLUMNS).dropna(ignore_index=True)
@@ -153,6 +159,7 @@ def _cars() -> pd.DataFrame:
 
 @cache
 def _language_names() -> pd.DataFrame:
+    import pandas as pd
     from babel import Locale
 
     rows = [

@@ -3,13 +3,15 @@
 import time
 import tracemalloc
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from evalkit._fitting import Folds, Metric, Model, as_data, as_folds, fit_copy, rows
 from evalkit._validation import Floats, Values, as_numbers, check_count
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Timing(NamedTuple):
@@ -86,7 +88,7 @@ def learning_curve(
     *,
     sizes: Iterable[int],
     seed: int = 0,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """Training and test score against the number of training items, averaged over the folds.
 
     Each fold's training items are shuffled once, so a larger sample contains the smaller ones,
@@ -102,6 +104,8 @@ def learning_curve(
     3       0.0   0.0       0.0
     10      0.0   0.0       0.0
     """
+    import pandas as pd
+
     X, y = as_data(X, y)
     splits = as_folds(folds, len(y))
     sizes = _as_sizes(sizes, available=min(len(train) for train, _ in splits))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.polynomial import Polynomial
 from numpy.polynomial.polynomial import polyvander
 
-from evalkit._validation import Floats, Values, as_numbers, check_count, check_size
+from evalkit._validation import Floats, Values, as_array, as_numbers, check_count, check_size
 
 
 class ErrorDecomposition(NamedTuple):
@@ -99,7 +99,7 @@ def _as_points(x: Values, y: Values, degree: int, penalty: float) -> list[Floats
 def _as_runs(y_true: Values, predictions: Values, noise_sd: float) -> tuple[Floats, Floats]:
     (f,) = as_numbers(y_true=y_true)
     check_size(noise_sd, "noise_sd")
-    runs = np.asarray(predictions)
+    runs = as_array(predictions, "predictions")
     if runs.ndim != 2 or runs.shape[1] != len(f):
         raise ValueError(f"predictions must have shape (runs, {len(f)}), not {runs.shape}")
     return f, as_numbers(predictions=runs.ravel())[0].reshape(runs.shape)

@@ -1,13 +1,24 @@
 """Damage a fitted model's input and watch its score: robustness, and feature importance."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from evalkit._fitting import Metric, Model, as_data, shortfall
-from evalkit._validation import Floats, Values, as_numbers, as_vector, check_count, check_size
+from evalkit._validation import (
+    Floats,
+    Values,
+    as_array,
+    as_numbers,
+    as_vector,
+    check_count,
+    check_size,
+    is_pandas,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
@@ -47,7 +58,7 @@ def add_noise(X: Any, level: float, *, seed: int = 0) -> Any:
     """
     values = _as_measurements(X, level)
     noise = np.random.default_rng(seed).normal(size=values.shape) * level * values.std(axis=0)
-    return X.astype(float) + noise if isinstance(X, pd.DataFrame | pd.Series) else values + noise
+    return X.astype(float) + noise if is_pandas(X, "DataFrame", "Series") else values + noise
 
 
 def robustness_curve(
@@ -60,7 +71,7 @@ def robustness_curve(
     levels: Values,
     repeats: int = 3,
     seed: int = 0,
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """The score of a **fitted** model on test data damaged by `corrupt(X, level, seed=…)`.
 
     `corrupt` is `add_typos`, `add_noise` or your own. The result has a row for each level, and
@@ -75,17 +86,17 @@ def robustness_curve(
     """
     X, y = as_data(X, y)
     check_count(repeats, "repeats", 1)
-    index = pd.Index(as_vector(levels, "levels").tolist(), name="level")
+    listed = as_vector(levels, "levels").tolist()
     seeds = np.random.default_rng(seed).integers(2**32, size=repeats).tolist()
     scores = [
-        [metric(y, model.predict(corrupt(X, level, seed=s))) for s in seeds] for level in index
+        [metric(y, model.predict(corrupt(X, level, seed=s))) for s in seeds] for level in listed
     ]
-    return _summary(scores, index)
+    return _summary(scores, listed, "level")
 
 
 def permutation_importance(
     model: Model, X: Any, y: Values, metric: Metric, *, repeats: int = 5, seed: int = 0
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     """How much worse a **fitted** model scores on test data when one column is shuffled.
 
     Worse is positive, for errors and accuracies alike. The result has a row for each column of X,
@@ -108,21 +119,23 @@ def permutation_importance(
         [metric(y, model.predict(_shuffle_column(X, column, rng))) for _ in range(repeats)]
         for column in range(X.shape[1])
     ]
-    features = pd.Index(getattr(X, "columns", range(X.shape[1])), name="feature")
-    return _summary(shortfall(shuffled, metric, y) - shortfall(intact, metric, y), features)
+    loss = shortfall(shuffled, metric, y) - shortfall(intact, metric, y)
+    return _summary(loss, getattr(X, "columns", range(X.shape[1])), "feature")
 
 
 def _shuffle_column(X: Any, column: int, rng: np.random.Generator) -> Any:
     order, shuffled = rng.permutation(len(X)), X.copy()
-    if isinstance(X, pd.DataFrame):
+    if is_pandas(X, "DataFrame"):
         shuffled.isetitem(column, X.iloc[order, column].array)
     else:
         shuffled[:, column] = X[order, column]
     return shuffled
 
 
-def _summary(scores: Any, index: pd.Index) -> pd.DataFrame:
-    table = pd.DataFrame(scores, index=index)
+def _summary(scores: Any, index: Any, index_name: str) -> "pd.DataFrame":
+    import pandas as pd
+
+    table = pd.DataFrame(scores, index=pd.Index(index, name=index_name))
     return pd.DataFrame(
         {"mean": table.mean(axis=1, skipna=False), "std": table.std(axis=1, skipna=False)}
     )
@@ -141,12 +154,12 @@ def _as_texts(texts: Iterable[str], rate: float) -> list[str]:
 
 def _as_measurements(X: Any, level: float) -> Floats:
     check_size(level, "level")
-    values = np.asarray(X)
+    values = as_array(X, "X")
     return as_numbers(X=values.ravel())[0].reshape(values.shape)
 
 
 def _as_table(X: Any) -> Any:
-    table = X if isinstance(X, pd.DataFrame) else np.asarray(X)
+    table = X if is_pandas(X, "DataFrame") else as_array(X, "X")
     if table.ndim != 2:
         raise ValueError("X must be a DataFrame or a dense array with a column for each feature")
     return table

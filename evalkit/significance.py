@@ -11,7 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evalkit._validation import Floats, Values, as_labels, as_numbers, check_fraction, check_size
+from evalkit._validation import (
+    Floats,
+    Values,
+    as_array,
+    as_labels,
+    as_numbers,
+    check_fraction,
+    check_size,
+)
 
 
 class Interval(NamedTuple):
@@ -182,7 +190,7 @@ def _differences(a: Values, b: Values, **sizes: float) -> tuple[Floats, float]:
 
 
 def _ten_scores(scores: Values, name: str) -> Values:
-    array = np.asarray(scores)
+    array = as_array(scores, name)
     if array.shape not in [(5, 2), (10,)]:
         raise ValueError(f"{name} must hold 5 repeats of 2 folds, but has shape {array.shape}")
     return array.ravel()

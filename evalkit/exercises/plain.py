@@ -6,7 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 import numpy as np
-import pandas as pd
+
+from evalkit._validation import is_pandas
 
 MAX_VALUES = 500_000
 MAX_DEPTH = 12
@@ -38,10 +39,10 @@ def to_plain(value: Any) -> Any:
             return float(value)
         if isinstance(value, str):
             return str(value)
-        if isinstance(value, pd.DataFrame | pd.Index | pd.api.extensions.ExtensionArray):
+        if is_pandas(value, "DataFrame", "Index", "api.extensions.ExtensionArray"):
             return convert(value.to_numpy(), depth)
-        if isinstance(value, pd.Series | Mapping):
-            kind = "series" if isinstance(value, pd.Series) else "dict"
+        if isinstance(value, Mapping) or is_pandas(value, "Series"):
+            kind = "dict" if isinstance(value, Mapping) else "series"
             return {kind: [convert(pair, depth + 1) for pair in value.items()]}
         if isinstance(value, Set):
             return {"set": sorted((convert(item, depth + 1) for item in value), key=repr)}

@@ -181,7 +181,7 @@ class Mapping(Shape):
         }
 
 
-class Record(Shape):
+class Fields(Shape):
     """A dictionary with exactly these keys."""
 
     def __init__(self, **fields: Shape) -> None:

@@ -23,16 +23,50 @@ LOADERS = [
     datasets.lecture_points,
     datasets.sleep,
 ]
+HEAVY = {"numpy", "pandas", "matplotlib", "sklearn", "nbgrader", "scipy"}
+CHECK_LESSON_3 = """
+from evalkit.exercises import Exercise
+from evalkit.exercises.judge import Judge
+from evalkit.exercises.lessons import precision_recall
+for exercise in vars(precision_recall).values():
+    if isinstance(exercise, Exercise) and exercise.reference:
+        judge = Judge(exercise)
+        for answer in [exercise.reference, *(mistake.function for mistake in exercise.mistakes)]:
+            judge.check(answer, hidden=True)
+"""
 
 
-def test_importing_and_loading_the_light_data_needs_no_heavy_library():
-    code = (
-        "import sys, evalkit; evalkit.datasets.cars(); evalkit.datasets.language_names();"
-        "print(*{name.split('.')[0] for name in sys.modules})"
-    )
-    output = subprocess.check_output([sys.executable, "-c", code], cwd=PAGE.parents[1], text=True)
-    assert "evalkit" in output.split()
-    assert {"matplotlib", "sklearn", "nbgrader", "scipy"}.isdisjoint(output.split())
+def run_python(code):
+    return subprocess.check_output([sys.executable, "-c", code], cwd=PAGE.parents[1], text=True)
+
+
+@pytest.mark.parametrize(
+    ("code", "needed"),
+    [
+        pytest.param("import evalkit.content; dir(evalkit)", set(), id="the package"),
+        pytest.param("from evalkit import *", {"numpy"}, id="the reference"),
+        pytest.param(CHECK_LESSON_3, {"numpy"}, id="checks"),
+        pytest.param(
+            "from evalkit import datasets; datasets.cars(); datasets.language_names()",
+            {"numpy", "pandas"},
+            id="light data",
+        ),
+    ],
+)
+def test_heavy_libraries_are_imported_only_when_needed(code, needed):
+    modules = run_python(f"{code}\nimport sys; print(*sys.modules)").split()
+    assert HEAVY.intersection(modules) == needed
+
+
+def test_public_names_are_listed_before_their_first_use():
+    listed = run_python("import evalkit; print(*dir(evalkit), evalkit.splits.Split.__name__)")
+    assert {*evalkit.__all__, "Split"} <= set(listed.split())
+    assert not hasattr(evalkit, "recal")
+
+
+def test_importing_the_checks_loads_the_whole_reference():
+    loaded = run_python("import evalkit.exercises; print(*vars(evalkit))")
+    assert set(evalkit.__all__) <= set(loaded.split())
 
 
 @pytest.mark.parametrize("name", sorted(set(evalkit.__all__) - {"datasets"}))
