@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,23 @@ FOREIGN = "none of this course's lessons"
 _WHOLE_LESSON = 25  # Far more than a few cells copied from another lesson share with it.
 
 
+class Cause(Enum):
+    """Why a file cannot be graded."""
+
+    EMPTY = "empty"
+    EXPORT = "export"  #: A PDF or an HTML page.
+    OTHER_FILE = "other-file"  #: No notebook at all, such as data or a Python module.
+    DAMAGED = "damaged"  #: It begins like a notebook, but cannot be read as one.
+    TOO_LARGE = "too-large"
+    FOREIGN = "foreign"  #: A notebook, but none of the course's lessons.
+
+
 class Unreadable(Exception):
     """The message completes "The file ..."."""
+
+    def __init__(self, message: str, cause: Cause = Cause.DAMAGED) -> None:
+        super().__init__(message)
+        self.cause = cause
 
 
 @dataclass(frozen=True)
@@ -31,16 +47,18 @@ class StudentCell:
 
 def read(path: Path, limits: Limits) -> list[StudentCell]:
     if path.stat().st_size > limits.notebook_mb * 2**20:
-        raise Unreadable(f"is larger than the limit of {limits.notebook_mb:g} MB")
+        raise Unreadable(f"is larger than the limit of {limits.notebook_mb:g} MB", Cause.TOO_LARGE)
     data = path.read_bytes()
     try:
         notebook = json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise Unreadable(_cause(data, error)) from None
+        raise _not_json(data, error) from None
     try:
         return [_cell(cell) for cell in notebook["cells"]]
     except (AttributeError, KeyError, TypeError):
-        raise Unreadable("is JSON, but not a notebook of format 4") from None
+        is_notebook = isinstance(notebook, dict) and notebook.keys() & {"cells", "nbformat"}
+        cause = Cause.DAMAGED if is_notebook else Cause.OTHER_FILE
+        raise Unreadable("is JSON, but not a notebook of format 4", cause) from None
 
 
 def _cell(cell: dict[str, Any]) -> StudentCell:
@@ -54,17 +72,19 @@ def _cell(cell: dict[str, Any]) -> StudentCell:
     )
 
 
-def _cause(data: bytes, error: Exception) -> str:
+def _not_json(data: bytes, error: Exception) -> Unreadable:
     start = data[:200].lstrip(b"\xef\xbb\xbf \t\r\n").lower()
     if not start:
-        return "is empty"
+        return Unreadable("is empty", Cause.EMPTY)
     if start.startswith(b"%pdf"):
-        return "is a PDF, not a notebook"
+        return Unreadable("is a PDF, not a notebook", Cause.EXPORT)
     if start.startswith(b"<"):
-        return "is an HTML page, not a notebook"
-    if isinstance(error, UnicodeDecodeError) and start.startswith(b"{"):
-        return "is not saved as UTF-8, as a notebook must be"
-    return "is cut short or damaged" if start.startswith(b"{") else "is not a notebook"
+        return Unreadable("is an HTML page, not a notebook", Cause.EXPORT)
+    if not start.startswith(b"{"):
+        return Unreadable("is not a notebook", Cause.OTHER_FILE)
+    if isinstance(error, UnicodeDecodeError):
+        return Unreadable("is not saved as UTF-8, as a notebook must be", Cause.DAMAGED)
+    return Unreadable("is cut short or damaged", Cause.DAMAGED)
 
 
 def recognise(submitted: list[StudentCell], lessons: Iterable[Lesson]) -> list[tuple[Lesson, int]]:
@@ -87,7 +107,7 @@ def recognise(submitted: list[StudentCell], lessons: Iterable[Lesson]) -> list[t
 
     scores = sorted(((lesson, shared(lesson)) for lesson in lessons), key=lambda pair: -pair[1])
     if not scores or not scores[0][1]:
-        raise Unreadable(f"is a notebook, but {FOREIGN}")
+        raise Unreadable(f"is a notebook, but {FOREIGN}", Cause.FOREIGN)
     return [scores[0], *(pair for pair in scores[1:] if pair[1] >= _WHOLE_LESSON)]
 
 

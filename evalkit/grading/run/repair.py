@@ -29,6 +29,8 @@ class Repaired:
     answers: dict[int, str] = field(default_factory=dict)
     remarks: list[tuple[int, str]] = field(default_factory=list)  #: Other prose of the student's.
     notes: list[str] = field(default_factory=list)
+    #: The questions that were blank, and whose entry in `answers` is text written elsewhere.
+    elsewhere: set[int] = field(default_factory=set)
 
 
 @dataclass(eq=False)
@@ -190,6 +192,7 @@ def _find_essays(lesson: Lesson, placed: list[_Placed], repaired: Repaired) -> s
     if blank and elsewhere:
         # An answer may be among them, and only a person can tell.
         repaired.answers |= dict.fromkeys(blank, "\n\n".join(elsewhere))
+        repaired.elsewhere = set(blank)
         repaired.notes.append("A question is blank, so its marker sees the text written elsewhere.")
     return used
 

@@ -3,7 +3,6 @@
 import ast
 import json
 import re
-import shutil
 import tempfile
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -14,6 +13,7 @@ from evalkit.course import cells
 from evalkit.exercises import registry
 from evalkit.grading.lesson import Lesson, bound_names
 from evalkit.grading.model import Item
+from evalkit.grading.run import scratch
 from evalkit.grading.run.examiner import Outcome, Test
 from evalkit.grading.run.repair import Repaired, Step
 from evalkit.grading.run.sandbox.process import Child, Sandbox, Stopped
@@ -46,10 +46,10 @@ class Runner:
     sandbox: Sandbox
     work: Path
 
-    def run(self, repaired: Repaired, files: dict[str, Path]) -> Run:
-        """Demonstrations are run only if a test fails without them and could need one."""
+    def run(self, repaired: Repaired, files: dict[str, Path], folder: str = "") -> Run:
+        """Run a notebook that lay in `folder`, among `files`, which are keyed by relative path."""
         steps = [step for step in repaired.steps if step.kind != "demo"]
-        first = Execution(self, files)
+        first = Execution(self, files, folder)
         run = first.take(steps)
         failed = [
             step
@@ -60,7 +60,7 @@ class Runner:
         ]
         if failed:
             steps = [step for step in repaired.steps if step.kind != "test" or step in failed]
-            second = Execution(self, files, first.fatal_lines).take(steps)
+            second = Execution(self, files, folder, first.fatal_lines).take(steps)
             for position, outcome in second.outcomes.items():
                 if outcome.points >= run.outcomes[position].points:
                     run.outcomes[position] = outcome
@@ -104,9 +104,11 @@ class Execution:
         self,
         runner: Runner,
         files: dict[str, Path],
+        folder: str,
         fatal_lines: dict[Step, list[int]] | None = None,
     ) -> None:
         self.runner, self.files, self.result = runner, files, Run()
+        self.folder = folder
         #: The lines at which a step has killed a child, and which are skipped. 0 is all of it.
         self.fatal_lines = {} if fatal_lines is None else fatal_lines
         self.done: list[Step] = []
@@ -118,9 +120,7 @@ class Execution:
             dir=self.runner.work, ignore_cleanup_errors=True
         ) as folder:
             self.scratch = Path(folder)
-            for name, path in self.files.items():
-                (self.scratch / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, self.scratch / name)
+            self.directory = scratch.fill(self.scratch, self.files, self.folder)
             try:
                 self._take(steps)
             finally:
@@ -157,7 +157,9 @@ class Execution:
     def _ready(self) -> Child:
         """A child in which every cell so far has run."""
         while self.child is None:
-            self.child = child = self.runner.sandbox.start(self.scratch, self.preload)
+            self.child = child = self.runner.sandbox.start(
+                self.scratch, self.preload, self.directory
+            )
             for step in self.done:
                 if self.child is not None:
                     self._run(child, step)

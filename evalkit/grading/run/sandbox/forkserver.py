@@ -48,12 +48,17 @@ def serve(workspace: Workspace, requests: IO[bytes], replies: IO[bytes]) -> None
 
 
 def _move_in(
-    workspace: Workspace, scratch: str, readable: list[str] | None, memory_mb: int, output_mb: float
+    workspace: Workspace,
+    scratch: str,
+    directory: str,
+    readable: list[str] | None,
+    memory_mb: int,
+    output_mb: float,
 ) -> None:
-    os.chdir(scratch)
+    os.chdir(directory)
     os.environ.update(HOME=scratch, TMPDIR=scratch)
     tempfile.tempdir = scratch
-    sys.path.append(scratch)
+    sys.path.append(directory)
     workspace.max_output = int(output_mb * _MB)
     # An answer that draws random numbers gets the same grade each time, whoever ran before it.
     random.seed(0)

@@ -113,8 +113,9 @@ class Sandbox:
     def __init__(self, limits: Limits, *, confined: bool, private: Iterable[Path] = ()) -> None:
         if confined and (unsupported_reason := confine.unsupported_reason()):
             raise CourseError(
-                f"Students' code cannot be confined here ({unsupported_reason}), so nothing was run. With "
-                "--unconfined it runs with all your rights: it can read and change your files."
+                f"Students' code cannot be confined here ({unsupported_reason}), so nothing was "
+                "run. With --unconfined it runs with all your rights: it can read and change your "
+                "files."
             )
         self.limits, self.confined = limits, confined
         self._readable = confine.readable_paths(private) if confined else None
@@ -144,11 +145,12 @@ class Sandbox:
             **options,
         )
 
-    def start(self, scratch: Path, preload: Iterable[str]) -> Child:
+    def start(self, scratch: Path, preload: Iterable[str], directory: Path | None = None) -> Child:
         """A new child, in the scratch folder, with the given modules likely imported already."""
         try:
             child = self._spawn() if self._control is None else self._fork(self._control, preload)
             setup: dict[str, Any] = {"scratch": str(scratch.resolve()), "readable": self._readable}
+            setup["directory"] = str((directory or scratch).resolve())
             setup |= {"memory_mb": self.limits.memory_mb, "output_mb": self.limits.output_mb}
             if self._closing.is_set() or (reply := child.ask(setup, timed=False)) != b"{}":
                 child.close()
