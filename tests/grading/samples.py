@@ -1,6 +1,7 @@
 """Results to give to the pages, the tables, the workbook and the gradebooks."""
 
 from evalkit.grading.model import Item, Question, Result, Student
+from tests.grading.platforms import FORMATS, GRADE_CELL, read_rows
 
 LESSON = "03-precision-recall"
 QUESTION = Question(
@@ -38,3 +39,15 @@ def result(student, *items, status=None, lesson=LESSON, **fields):
 def scored(student, total, **fields):
     """A final grade of `total` out of 10 or, for None, one that awaits marking."""
     return result(student, essay(score=total), **fields)
+
+
+def after_import(platform, gradebook, filled, **form):
+    """Each student's cell in the lesson's column, once the platform has imported `filled`.
+
+    `gradebook` is a file from `platforms.gradebook`, which `filled` was made from.
+    """
+    top, column = GRADE_CELL[platform]
+    old, new = (read_rows(path, **form or FORMATS[platform]) for path in (gradebook, filled))
+    key = {"canvas": "ID", "moodle": old[0][0]}.get(platform, "Username")
+    grades = {row[new[0].index(key)]: row[new[0].index(old[0][column])] for row in new[top:]}
+    return [grades.get(row[old[0].index(key)], row[column]) for row in old[top:]]

@@ -1,5 +1,6 @@
 import csv
 import zipfile
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -10,10 +11,11 @@ from evalkit.grading.intake.collect import collect
 from evalkit.grading.model import Limits, Student
 from evalkit.grading.reports.export.feedback import feedback_zip
 from evalkit.grading.reports.export.gradebooks import fill
+from evalkit.grading.reports.export.outcome import Outcome
 from evalkit.grading.reports.export.sheet import Sheet
 from tests.grading import platforms
 from tests.grading.platforms import DOWNLOADS, FORMATS, GRADE_CELL, ROWS, read_rows, write_rows
-from tests.grading.samples import LESSON, result, scored
+from tests.grading.samples import LESSON, after_import, result, scored
 
 NAMES = ["Ann Lee", "Zoë O'Neill-Díaz", "李 雷", "=1+1 <b>x</b>", "Bo Chen"]
 
@@ -45,67 +47,197 @@ def run(tmp_path):
     return run
 
 
-def column(platform, rows):
+@pytest.fixture
+def imported(tmp_path, run):
+    """Fill a gradebook, and return the lesson's column as it is after the import."""
+
+    def imported(platform, rows, results, **options):
+        filled, _ = run(rows, results, **options)
+        files = tmp_path / "in.csv", tmp_path / "out.csv"
+        return filled, after_import(platform, *files, encoding="utf-8")
+
+    return imported
+
+
+def with_grades(platform, *cells):
+    rows = ROWS[platform](NAMES[: len(cells)], LESSON)
     top, index = GRADE_CELL[platform]
-    return [row[index] for row in rows[top:]]
+    for row, cell in zip(rows[top:], cells, strict=True):
+        row[index] = cell
+    return rows
 
 
-@pytest.mark.parametrize("platform", ROWS)
-def test_round_trip_scales_and_changes_nothing_else(tmp_path, hand_in, platform):
+@pytest.mark.parametrize(
+    ("platform", "columns"),
+    [
+        ("canvas", [0, 1, 2, 3, 4, 6]),
+        ("moodle", range(9)),
+        ("blackboard", [0, 1, 2, 3, 7]),
+        ("brightspace", [0, 1, 5, 6]),
+    ],
+)
+def test_the_file_holds_only_the_scaled_grades_that_change(tmp_path, hand_in, platform, columns):
     results = hand_in(platform, [7.5, 0, None, 10, ""])
     book = platforms.gradebook(platform, tmp_path, NAMES, "Lesson 3: Precision and recall", 25)
     filled = fill(book, tmp_path / "out", results, LESSON)
 
     rows = ROWS[platform](NAMES, "Lesson 3: Precision and recall", 25)
     top, index = GRADE_CELL[platform]
+    kept = rows[:top]
     for offset, grade in {0: "18.75", 1: "0", 3: "25"}.items():
         rows[top + offset][index] = grade
-    expected = write_rows(tmp_path / "expected", rows, **FORMATS[platform])
+        kept.append(rows[top + offset])
+    kept = [[row[column] for column in columns] for row in kept]
+    expected = write_rows(tmp_path / "expected", kept, **FORMATS[platform])
     assert (tmp_path / "out").read_bytes() == expected.read_bytes()
-    assert (filled.platform, filled.filled, filled.unmatched_results) == (platform, 3, [])
-    assert len(filled.unfinished) == len(filled.unmatched_rows) == 1
-    assert "needs-marking" in filled.unfinished[0] and "Chen" in "\n".join(filled.summary())
+    assert (filled.platform, filled.filled, filled.cautions) == (platform, 3, [])
+    assert sorted(filled.written.values()) == [0, 0.75, 1]
+    (unfinished,), (absent,) = filled.students[Outcome.NOT_FINAL], filled.students[Outcome.NO_WORK]
+    assert "needs-marking" in unfinished and "Chen" in absent in "\n".join(filled.summary())
 
 
 @pytest.mark.parametrize("platform", ["canvas", "moodle", "blackboard"])
-def test_namesakes_get_their_own_grades(hand_in, run, platform):
+def test_namesakes_get_their_own_grades(hand_in, imported, platform):
     names = ["Ann Lee", "Ann Lee"]
-    _, rows = run(ROWS[platform](names, LESSON), hand_in(platform, [3, 9], names))
-    assert column(platform, rows) == ["3", "9"]
+    _, cells = imported(platform, ROWS[platform](names, LESSON), hand_in(platform, [3, 9], names))
+    assert cells == ["3", "9"]
 
 
 @pytest.mark.parametrize("totals", [[3, 9, 5], [3, "", 5]])
-def test_brightspace_namesakes_are_named_and_not_guessed(hand_in, run, totals):
+def test_brightspace_namesakes_are_named_and_not_guessed(hand_in, imported, totals):
     names = ["Ann Lee", "Ann Lee", "Bo Chen"]
-    filled, rows = run(ROWS["brightspace"](names, LESSON), hand_in("brightspace", totals, names))
-    assert column("brightspace", rows) == ["", "", "5"]
-    assert filled.ambiguous[0].startswith("Ann Lee-52000: 3; could be Ann Lee (00730, line 2) or")
+    results = hand_in("brightspace", totals, names)
+    filled, cells = imported("brightspace", ROWS["brightspace"](names, LESSON), results)
+    assert cells == ["", "", "5"]
+    line = filled.students[Outcome.AMBIGUOUS][0]
+    assert line.startswith("Ann Lee-52000: 3; could be Ann Lee (00730, line 2) or")
+
+
+@pytest.mark.parametrize(
+    ("name", "login"),
+    [("Ria Doe", "N0000001"), ("N0000001 - Ria Doe", ""), ("N0000001", "")],
+    ids=["login", "login stored in the name", "login stored as the name"],
+)
+def test_a_brightspace_login_tells_namesakes_apart(imported, name, login):
+    rows = ROWS["brightspace"](["Ria Doe", "Ria Doe"], LESSON)
+    rows[2][0] = "#N0000001"
+    ria = Student("ria", name, "brightspace", "652001", login)
+    assert imported("brightspace", rows, [scored(ria, 7)])[1] == ["", "7"]
+
+
+def test_brightspace_names_count_only_if_the_gradebook_lacks_the_logins(imported):
+    rows = ROWS["brightspace"](["Ria Doe", "Al Roe"], LESSON)
+    results = [
+        scored(Student("ria", "Ria Doe", "brightspace", "652001", "N1"), 7),
+        scored(Student("al", "Al Roe", "brightspace", "652002", "N2"), 8),
+    ]
+    assert imported("brightspace", rows, results)[1] == ["7", "8"]
+    rows[1][0] = "#N1"  # The other row now belongs to a namesake of the student N2.
+    filled, cells = imported("brightspace", rows, results)
+    assert (cells, filled.students[Outcome.NO_ROW]) == (["7", ""], ["al: 8"])
+
+
+@pytest.mark.parametrize("platform", ROWS)
+def test_sakai_and_gradescope_students_match_by_login(imported, platform):
+    results = [
+        scored(Student("ann", "Lee, Ann", "sakai", "s_001", "S_001"), 1),
+        scored(Student("zoe", NAMES[1], "gradescope", "2001", "s_002@example.edu"), 2),
+        scored(Student("eve", "Eve Other", "gradescope", "2002", "s_003@elsewhere.org"), 3),
+        scored(Student("4102", "", "gradescope", "4102"), 4),
+    ]
+    filled, cells = imported(platform, with_grades(platform, "", "", ""), results)
+    assert (cells, filled.students[Outcome.NO_ROW]) == (["1", "2", ""], ["eve: 3", "4102: 4"])
 
 
 @pytest.mark.parametrize("platform", ROWS)
 @pytest.mark.parametrize("source", ["github", "nbgrader"])
-def test_logins_match_any_gradebook(hand_in, run, platform, source):
+def test_logins_match_any_gradebook(hand_in, imported, platform, source):
     results = [*hand_in(source, [4, 6]), scored("stranger", 1), scored("s_001", 1, lesson="other")]
-    filled, rows = run(ROWS[platform](NAMES[:2], LESSON), results)
-    assert column(platform, rows) == ["4", "6"]
-    assert filled.unmatched_results == ["stranger: 1"]
+    filled, cells = imported(platform, ROWS[platform](NAMES[:2], LESSON), results)
+    assert (cells, filled.students[Outcome.NO_ROW]) == (["4", "6"], ["stranger: 1"])
 
 
-def test_an_id_that_fits_two_rows_and_a_row_that_two_ids_fit(run):
+def test_an_id_that_fits_two_rows_and_a_row_that_two_ids_fit(imported):
     rows = ROWS["canvas"](NAMES[:3], LESSON)
     rows[4][2] = "4100"
-    filled, rows = run(rows, [scored("4100", 1), scored("s_003", 2), scored("00732", 3)])
-    assert column("canvas", rows) == ["", "", ""] and len(filled.ambiguous) == 3
+    results = [scored("4100", 1), scored("s_003", 2), scored("00732", 3)]
+    filled, cells = imported("canvas", rows, results)
+    assert cells == ["", "", ""] and len(filled.students[Outcome.AMBIGUOUS]) == 3
 
 
 def test_excusals_and_grades_given_by_hand_survive(hand_in, run):
-    rows = ROWS["canvas"](NAMES, LESSON)
-    for row, old in zip(rows[3:], ["EX", "N/A", "6.00", "2.00", "5.00"], strict=True):
-        row[6] = old
-    filled, rows = run(rows, hand_in("canvas", [1, 2, None, 4, 5]))
-    assert column("canvas", rows) == ["EX", "N/A", "6.00", "4", "5"]
-    assert (len(filled.kept), len(filled.replaced)) == (2, 1)
-    assert '"6.00"' in filled.unfinished[0]
+    rows = with_grades("canvas", "EX", "N/A", "6.00", "2.00", "5.00")
+    filled, rows = run(rows, hand_in("canvas", [1, 2, None, 4, 5]), overwrite=True)
+    assert [(row[1], row[-1]) for row in rows[3:]] == [("4103", "4")]
+    counts = {outcome.name: len(lines) for outcome, lines in filled.students.items() if lines}
+    assert counts == {"WORDS": 2, "NOT_FINAL": 1, "REPLACED": 1, "UP_TO_DATE": 1}
+    assert '"6.00"' in filled.students[Outcome.NOT_FINAL][0]
+    assert sorted(filled.written.values()) == [0.4, 0.5]
+
+
+@pytest.mark.parametrize("platform", ROWS)
+def test_a_grade_changed_on_the_platform_stays_unless_asked(imported, platform):
+    results = [scored(f"s_00{number}", 8) for number in (1, 2, 3, 4)]
+    exported = {"s_001": [0.5], "s_002": [1 / 3, 0.6], "s_003": [0.8]}
+    rows = with_grades(platform, "9.00", "3.33", "7,125", "2")
+    filled, cells = imported(platform, rows, results, exported=exported)
+    assert [cell[0] for cell in cells] == ["9", "8", "7", "8"]
+    assert filled.written == {"s_002": 0.8, "s_004": 0.8}
+    assert filled.students[Outcome.CHANGED_ON_PLATFORM][0] == 's_001: 8; the gradebook has "9.00"'
+    assert "--overwrite" in "".join(filled.summary())
+    filled, cells = imported(platform, rows, results, exported=exported, overwrite=True)
+    assert cells == ["8"] * 4 and len(filled.students[Outcome.REPLACED]) == 4
+
+
+def test_a_gradebook_that_lacks_an_earlier_export_may_be_out_of_date(imported):
+    rows, results = with_grades("canvas", ""), [scored("s_001", 8)]
+    filled, cells = imported("canvas", rows, results, exported={"s_001": [0.8]})
+    assert cells == ["8"] and "out of date" in filled.summary()[-1]
+
+
+@pytest.mark.parametrize(
+    ("english", "yes", "no", "draft", "workflow"),
+    [
+        (True, "Yes", "No", "Draft (not submitted) - 2 days late", False),
+        (True, "Yes", "No", "Draft (not submitted)", True),
+        (False, "Ja", "Nein", "Entwurf (nicht abgegeben)", False),
+        (False, "是", "否", "草稿（未提交）", True),
+    ],
+)
+def test_moodle_drafts_and_locked_grades_are_listed(
+    hand_in, run, english, yes, no, draft, workflow
+):
+    rows = ROWS["moodle"](NAMES[:3], "")
+    for row, changeable in zip(rows[1:], [no, yes, yes], strict=True):
+        row[6] = changeable
+    rows[2][3] = draft
+    if workflow:
+        rows = [[*row[:6], "Not marked", *row[6:]] for row in rows]
+    if not english:
+        rows[0] = [f"Spalte {letter}" for letter in "ABCDEFGHIJK"[: len(rows[0])]]
+    filled, rows = run(rows, hand_in("moodle", [1, 2, 3]))
+    assert [row[4] for row in rows[1:]] == ["3"] and filled.filled == len(filled.written) == 1
+    assert filled.students[Outcome.LOCKED] == ["Ann Lee: 1"]
+    assert filled.students[Outcome.DRAFT] == [f"{NAMES[1]}: 2"]
+    assert ("not in English" in filled.summary()[-1]) is not english
+
+
+@pytest.mark.parametrize(
+    ("platform", "expected"),
+    [
+        ("moodle", ['worksheet" and "Feedback files', "out.csv. Moodle skips", "feedback.zip"]),
+        ("canvas", ["out.csv", "feedback.zip"]),
+        ("blackboard", ["out.csv"]),
+        ("brightspace", ["out.csv"]),
+    ],
+)
+def test_the_import_steps_are_in_order(run, platform, expected):
+    filled, _ = run(with_grades(platform, ""), [scored("s_001", 8)])
+    steps = filled.steps(Path("out.csv"), Path("feedback.zip"))
+    assert all(part in step for part, step in zip(expected, steps, strict=True))
+    assert "zip" not in "".join(filled.steps(Path("out.csv"), None))
+    filled, _ = run(with_grades(platform, "8.00"), [scored("s_001", 8)])
+    assert filled.steps(Path("out.csv"), None) == []
 
 
 @pytest.mark.parametrize("delimiter", ",;\t")
@@ -142,14 +274,14 @@ def test_canvas_with_split_names_and_decimal_commas(hand_in, run):
     rows = [["LastName", "FirstName", "ID", "Section", "Homework (7)", "Final Score (2024)"]]
     rows += [["    Points Possible", "", "", "", "1.000,00", "(schreibgeschützt)"]]
     rows += [["Lee", "Ann", "4100", "A"]]
-    _, rows = run(rows, hand_in("canvas", [3.3333]), {"delimiter": ";"})
+    _, rows = run(rows, hand_in("canvas", [3.3333]), {"delimiter": ";"}, column="7")
     assert rows[2] == ["Lee", "Ann", "4100", "A", "333,33"]
 
 
 def test_numbers_that_a_table_tool_has_respelt(hand_in, run):
     rows = [["Grades, week 3"], [], *ROWS["canvas"](NAMES[:1], LESSON)]
     rows[4][6], rows[5][1], rows[5][6] = "2.500E+01", "4100.0", "3.50E+00"
-    assert run(rows, hand_in("canvas", [5]))[1][5][6] == "12.5"
+    assert run(rows, hand_in("canvas", [5]))[1][3][5] == "12.5"
 
 
 def test_a_column_is_never_guessed(hand_in, run):
@@ -157,14 +289,23 @@ def test_a_column_is_never_guessed(hand_in, run):
     rows = ROWS["canvas"](NAMES[:1], "Homework 2")
     with pytest.raises(CourseError, match=r"(?s)No column.*Midterm \(500\).*Homework 2 \(501\)"):
         run(rows, results)
-    assert column("canvas", run(rows, results, column="homework 2", points=3)[1]) == ["1.5"]
+    assert run(rows, results, column="homework 2", points=3)[1][3][5:] == ["1.5"]
     rows[0][5:7] = ["Precision and recall (500)", "Precision and recall (501)"]
     for wanted in (None, "Precision and recall"):
         with pytest.raises(CourseError, match="Several columns"):
             run(rows, results, column=wanted)
-    assert column("canvas", run(rows, results, column="501")[1]) == ["5"]
-    with pytest.raises(CourseError, match="No column"):
-        run([[*row[:5], row[6]] for row in ROWS["canvas"](NAMES, "Lesson 4")], results)
+    assert run(rows, results, column="501")[1][3][5:] == ["5"]
+
+
+@pytest.mark.parametrize("title", ["Midterm exam", "Lesson 4"])
+@pytest.mark.parametrize(
+    ("platform", "other"), [("canvas", 5), ("blackboard", 6), ("brightspace", 4)]
+)
+def test_an_only_column_must_name_the_lesson(run, platform, other, title):
+    rows = [row[:other] + row[other + 1 :] for row in ROWS[platform](NAMES, title)]
+    with pytest.raises(CourseError, match=f"--column:\n  {title}"):
+        run(rows, [scored("s_001", 5)])
+    assert run(rows, [scored("s_001", 5)], column=title)[0].filled == 1
 
 
 @pytest.mark.parametrize("points", ["", "0.00", "1,000"])
@@ -180,7 +321,7 @@ def test_a_blackboard_percentage_column_needs_points(hand_in, run):
     rows[0][7] = rows[0][7].replace("Score", "Percentage")
     with pytest.raises(CourseError, match="Percentage"):
         run(rows, hand_in("blackboard", [5]))
-    assert run(rows, hand_in("blackboard", [5]), points=100)[1][1][7] == "50"
+    assert run(rows, hand_in("blackboard", [5]), points=100)[1][1][4] == "50"
 
 
 def test_refusals_write_nothing(tmp_path, hand_in):
@@ -211,11 +352,12 @@ def test_refusals_write_nothing(tmp_path, hand_in):
     st.sampled_from([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
 )
 def test_one_cell_changes_whatever_its_neighbours_hold(tmp_path_factory, cells, index, quoting):
+    cells = [*cells, "end"]
     path = write_rows(tmp_path_factory.getbasetemp() / "sheet.csv", [cells, cells], quoting=quoting)
     sheet = Sheet(path)
-    sheet.split(",")
-    sheet.put(sheet.rows[0], index, "1,5")
-    path.write_bytes(sheet.to_bytes())
+    rows = sheet.split(",")
+    sheet.put(rows[0], index, "1,5")
+    path.write_bytes(sheet.extract(rows, range(len(cells))))
     assert read_rows(path) == [[*cells[:index], "1,5", *cells[index + 1 :]], cells]
 
 

@@ -1,1 +1,1 @@
-"""Filling in the files that a learning platform takes back."""
+"""The files to import into a learning platform: grades and feedback."""

@@ -1,4 +1,4 @@
-"""The zip of feedback pages that Canvas and Moodle take back."""
+"""The zip of feedback pages to upload to Canvas or Moodle."""
 
 import zipfile
 from collections import Counter

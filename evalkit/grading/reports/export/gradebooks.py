@@ -1,57 +1,29 @@
-"""Fill one column of the gradebook file that a learning platform exported."""
+"""Make the file that imports one lesson's grades, from the gradebook that a platform exported.
+
+An importer treats every cell as the value to store: an old grade reverts a newer one, and an
+empty cell may delete it. So the file holds only one column, and only the rows that we change.
+"""
 
 import math
 import re
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
+from evalkit.course import files
 from evalkit.course.errors import CourseError
-from evalkit.course.files import replacing
 from evalkit.grading.intake.archive import printable
 from evalkit.grading.model import Result
 from evalkit.grading.reports.export.layouts import Column, Enrolled, Layout, read_layout
-from evalkit.grading.reports.export.matching import choose_column, pair
+from evalkit.grading.reports.export.matching import Pairing, choose_column, pair
+from evalkit.grading.reports.export.outcome import Filled, Outcome
 from evalkit.grading.reports.export.sheet import Sheet, number
 
-# Any other words in a cell, such as EX, N/A or Exempt, are somebody's decision.
 _NO_GRADE_YET = re.compile(
     r"-?|(needs (grading|marking)|in progress|ready to post)( ?\(.*\))?", re.IGNORECASE
 )
-_SHOWN = 10
-
-
-@dataclass
-class Filled:
-    """What was written. Each list has a line for each student."""
-
-    platform: str
-    column: str
-    points: float
-    filled: int = 0
-    unfinished: list[str] = field(default_factory=list)  #: No final grade yet.
-    kept: list[str] = field(default_factory=list)  #: The cell holds words, such as an excusal.
-    replaced: list[str] = field(default_factory=list)  #: Filled over a different grade.
-    ambiguous: list[str] = field(default_factory=list)
-    unmatched_results: list[str] = field(default_factory=list)  #: Work without a row.
-    unmatched_rows: list[str] = field(default_factory=list)  #: Rows without work.
-
-    def summary(self) -> list[str]:
-        lines = [
-            f"Filled {self.filled} grade{'' if self.filled == 1 else 's'} out of {self.points:g} "
-            f'in {self.platform.title()}\'s column "{self.column}".'
-        ]
-        for heading, students in (
-            ("Ambiguous, so not filled; enter these yourself", self.ambiguous),
-            ("Not found in the gradebook", self.unmatched_results),
-            ("Not final, so not filled", self.unfinished),
-            ("Left as they were", self.kept),
-            ("Changed from an earlier grade", self.replaced),
-            ("In the gradebook, with no work for this lesson", self.unmatched_rows),
-        ):
-            if students:
-                lines += [f"{heading} ({len(students)}):", *(f"  {line}" for line in students)]
-        return lines
+_ROUNDING = 0.00501  # Grades are written to two decimal places.
+_STUDENTS_SHOWN = 10
 
 
 def _out_of(column: Column, points: float | None) -> float:
@@ -103,11 +75,48 @@ def _describe(student: Enrolled) -> str:
 def _nobody_matches(gradebook: Path, layout: Layout, results: list[Result]) -> CourseError:
     advice = {
         "moodle": "Moodle's ids belong to one assignment: use that assignment's worksheet.",
-        "brightspace": "Export it with Last Name and First Name, which its downloads go by.",
+        "brightspace": "Export it with both key fields, Last Name and First Name.",
     }.get(layout.platform, "Is it this class's, and was the work downloaded with names shown?")
-    some = ", ".join(result.student.id for result in results[:_SHOWN])
-    more = ", …" if len(results) > _SHOWN else ""
+    some = ", ".join(result.student.id for result in results[:_STUDENTS_SHOWN])
+    more = ", …" if len(results) > _STUDENTS_SHOWN else ""
     return CourseError(f"None of the students ({some}{more}) has a row in {gradebook}. {advice}")
+
+
+def _decide(
+    student: Enrolled, cell: str, grade: str, earlier: list[float], overwrite: bool
+) -> Outcome:
+    """Whether `grade` may replace `cell`. `earlier` holds the grades that we exported before."""
+    if not grade:
+        return Outcome.NOT_FINAL
+    value = number(cell.removesuffix("%"))
+    if value == float(grade):
+        return Outcome.UP_TO_DATE
+    if student.locked:
+        return Outcome.LOCKED
+    if student.draft:
+        return Outcome.DRAFT
+    if _NO_GRADE_YET.fullmatch(cell):
+        return Outcome.FILLED
+    if value is None and not re.fullmatch(r"[\d.,]+ ?%?", cell):
+        return Outcome.WORDS  # Such as EX, N/A or Exempt, which are somebody's decision.
+    is_ours = value is not None and any(abs(value - ours) < _ROUNDING for ours in earlier)
+    if earlier and not is_ours and not overwrite:
+        return Outcome.CHANGED_ON_PLATFORM
+    return Outcome.REPLACED
+
+
+def _line(result: Result, out_of: float) -> str:
+    return f"{result.student.id}: {_grade(result, out_of) or result.status}"
+
+
+def _list_unpaired(filled: Filled, pairing: Pairing) -> None:
+    filled.students[Outcome.AMBIGUOUS] = [
+        f"{_line(result, filled.points)}; could be {' or '.join(map(_describe, rows))}"
+        + (", but so could another submission" if len(rows) == 1 else "")
+        for result, rows in pairing.ambiguous
+    ]
+    filled.students[Outcome.NO_ROW] = [_line(result, filled.points) for result in pairing.no_row]
+    filled.students[Outcome.NO_WORK] = [_describe(student) for student in pairing.no_result]
 
 
 def fill(
@@ -117,11 +126,15 @@ def fill(
     lesson: str,
     column: str | None = None,
     points: float | None = None,
+    exported: Mapping[str, Collection[float]] = {},
+    overwrite: bool = False,
 ) -> Filled:
-    """Write to `out` a copy of `gradebook` with the final grades of `lesson` in one column.
+    """Write to `out` the final grades of `lesson`, in the format of `gradebook`.
 
     `column` is a title, a whole header or the platform's id for it; by default it is found from
     the lesson's name. `points` replaces what the file says that the column is out of.
+    `exported` gives, by student id, the values of `Filled.written` from earlier exports. A grade
+    that differs from all of them was changed on the platform; only `overwrite` replaces it.
     """
     sheet = Sheet(gradebook)
     if out.exists() and out.samefile(gradebook):
@@ -132,35 +145,33 @@ def fill(
     layout = read_layout(sheet)
     target = choose_column(layout, lesson, column)
     out_of = _out_of(target, points)
-    mark = _decimal_mark(sheet, layout, target)
+    decimal_mark = _decimal_mark(sheet, layout, target)
     pairing = pair(layout, results)
     if not (pairing.pairs or pairing.ambiguous):
         raise _nobody_matches(gradebook, layout, pairing.no_row)
 
-    def who(result: Result) -> str:
-        return f"{result.student.id}: {_grade(result, out_of) or result.status}"
-
     filled = Filled(layout.platform, printable(target.title), out_of)
+    _list_unpaired(filled, pairing)
+    rows, filled_again = list(layout.headers), 0
     for result, student in pairing.pairs:
-        old, grade = student.row[target.index], _grade(result, out_of)
-        is_empty = _NO_GRADE_YET.fullmatch(old)
-        was = f'; the gradebook has "{printable(old)}"'
-        if not grade:
-            filled.unfinished.append(who(result) + ("" if is_empty else was))
-        elif not is_empty and number(old) is None and not re.fullmatch(r"[\d.,]+ ?%?", old):
-            filled.kept.append(who(result) + was)
-        else:
-            sheet.put(student.row, target.index, grade.replace(".", mark))
-            filled.filled += 1
-            if not is_empty and number(old) != float(grade):
-                filled.replaced.append(f"{who(result)}; it was {printable(old)}")
-    filled.ambiguous = [
-        f"{who(result)}; could be {' or '.join(map(_describe, rows))}"
-        + (", but so could another submission" if len(rows) == 1 else "")
-        for result, rows in pairing.ambiguous
-    ]
-    filled.unmatched_results = [who(result) for result in pairing.no_row]
-    filled.unmatched_rows = [_describe(student) for student in pairing.no_result]
-    with replacing(out) as file:
-        file.write(sheet.to_bytes())
+        cell, grade = student.row[target.index], _grade(result, out_of)
+        earlier = [fraction * out_of for fraction in exported.get(result.student.id, ())]
+        outcome = _decide(student, cell, grade, earlier, overwrite)
+        held = "" if _NO_GRADE_YET.fullmatch(cell) else f'; the gradebook has "{printable(cell)}"'
+        filled.students[outcome].append(_line(result, out_of) + held)
+        if outcome in (Outcome.FILLED, Outcome.REPLACED):
+            sheet.put(student.row, target.index, grade.replace(".", decimal_mark))
+            rows.append(student.row)
+        if outcome in (Outcome.FILLED, Outcome.REPLACED, Outcome.UP_TO_DATE):
+            filled.written[result.student.id] = float(grade) / out_of
+        filled_again += outcome is Outcome.FILLED and bool(earlier)
+    if layout.caution:
+        filled.cautions.append(layout.caution)
+    if filled_again:
+        filled.cautions.append(
+            f"{gradebook} lacks {filled_again} of the grades that an earlier export gave. If you "
+            "have imported those, this file is out of date and could undo later changes: "
+            "download the gradebook again, and repeat this command."
+        )
+    files.write(out, sheet.extract(rows, list({*layout.identity, target.index})))
     return filled

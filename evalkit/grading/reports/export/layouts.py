@@ -1,7 +1,8 @@
 """Find the students and the grade columns in each platform's gradebook file."""
 
 import re
-from collections.abc import Callable
+import unicodedata
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -10,6 +11,28 @@ from evalkit.grading.reports.export.sheet import DELIMITERS, Row, Sheet, number
 
 _HEADER_WITHIN = 12  # Rows: people add titles above the header.
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
+_CANVAS_IDENTITY = (
+    *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),
+    *("Integration ID", "Root Account", "Section"),
+)
+#: Moodle translates its worksheet. These are its words for "No" and for a draft's status.
+_MOODLE_WORDS = {
+    "Arabic": ("لا", "مسودة"),
+    "Chinese": ("否", "草稿"),
+    "English": ("No", "Draft"),
+    "French": ("Non", "Brouillon"),
+    "German": ("Nein", "Entwurf"),
+    "Indonesian": ("Tidak", "Draf"),
+    "Italian": ("No", "Bozza"),
+    "Japanese": ("いいえ", "下書き"),
+    "Lithuanian": ("Ne", "Juodraštis"),
+    "Portuguese": ("Não", "Rascunho|Em curso"),
+    "Spanish": ("No", "Borrador"),
+}
+_MOODLE_NO = {no.casefold() for no, _ in _MOODLE_WORDS.values()}
+_MOODLE_DRAFT = re.compile(
+    rf"({'|'.join(draft for _, draft in _MOODLE_WORDS.values())}) ?\(", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +51,8 @@ class Enrolled:
     name: str
     key: str  #: The id that the platform's downloads carry, if its gradebook has it.
     aliases: tuple[str, ...]  #: Logins, student numbers and addresses.
+    locked: bool = False  #: The platform will not change this grade.
+    draft: bool = False  #: The student uploaded work but did not submit it.
 
 
 @dataclass(frozen=True)
@@ -35,6 +60,9 @@ class Layout:
     platform: str
     columns: list[Column]
     students: list[Enrolled]
+    headers: list[Row]  #: The rows that the importer expects above the students.
+    identity: list[int]  #: The columns that the importer expects beside the grade.
+    caution: str = ""  #: What cannot be told from this file.
 
 
 def _find(header: Row, *titles: str) -> list[int]:
@@ -54,7 +82,7 @@ def _canvas(header: Row, rows: list[Row]) -> Layout | None:
     if not (names and key):
         return None
     # The row of points has a label where a name would be, and no id.
-    above_students = takewhile(lambda row: not row[key[0]], rows)
+    above_students = list(takewhile(lambda row: not row[key[0]], rows))
     points = next((row for row in above_students if _cells(row, names)), Row(0, "", []))
     columns = [
         Column(index, match[0], match[1], points[index], match[2])
@@ -68,7 +96,8 @@ def _canvas(header: Row, rows: list[Row]) -> Layout | None:
         for row in rows
         if (user := re.fullmatch(r"(.+?)([.,]0+)?", row[key[0]]))  # A table tool may add ".0".
     ]
-    return Layout("canvas", columns, students)
+    identity = _find(header, *_CANVAS_IDENTITY)
+    return Layout("canvas", columns, students, [header, *above_students], identity)
 
 
 def _blackboard(header: Row, rows: list[Row]) -> Layout | None:
@@ -97,7 +126,7 @@ def _blackboard(header: Row, rows: list[Row]) -> Layout | None:
         for row in rows
         if row[key]
     ]
-    return Layout("blackboard", columns, students)
+    return Layout("blackboard", columns, students, [header], [*names, key, *aliases])
 
 
 def _brightspace(header: Row, rows: list[Row]) -> Layout | None:
@@ -108,7 +137,8 @@ def _brightspace(header: Row, rows: list[Row]) -> Layout | None:
         if match := pattern.fullmatch(cell.strip()):
             points = re.search(r"MaxPoints: ?([\d.,]+)", match[2] or "", re.IGNORECASE)
             columns.append(Column(index, match[0], match[1], points[1] if points else ""))
-    if not (keys and (columns or _find(header, "End-of-Line Indicator"))):
+    end_of_line = _find(header, "End-of-Line Indicator")
+    if not (keys and (columns or end_of_line)):
         return None
     names, aliases = _find(header, "First Name", "Last Name"), keys + _find(header, "Email")
     students = [
@@ -121,7 +151,7 @@ def _brightspace(header: Row, rows: list[Row]) -> Layout | None:
         for row in rows
         if _cells(row, keys) and ("#" in row.raw or _cells(row, names) or not names)
     ]
-    return Layout("brightspace", columns, students)
+    return Layout("brightspace", columns, students, [header], keys + end_of_line)
 
 
 def _moodle_grades(header: Row, rows: list[Row]) -> list[int]:
@@ -136,6 +166,10 @@ def _moodle_grades(header: Row, rows: list[Row]) -> list[int]:
         and all(row[index] in ("", "-") or number(row[index]) is not None for row in rows)
         and all(row[index + 2] and number(row[index + 2]) is None for row in rows)
     ]
+
+
+def _composed(row: Row, indices: Iterable[int]) -> list[str]:
+    return [unicodedata.normalize("NFKC", row[index]).casefold() for index in indices]
 
 
 def _moodle(header: Row, rows: list[Row]) -> Layout | None:
@@ -159,16 +193,28 @@ def _moodle(header: Row, rows: list[Row]) -> Layout | None:
     named = _find(header, "Full name") or ([1] if grades[0] > 2 else [])
     fields = range(2, grades[0] - 1)
     ids = _find(header, "Username", "ID number")
+    # In other languages these two are found by place. Optional columns may stand beside them.
+    status = _find(header, "Status") or [i for i in range(1, grades[0]) if i not in named]
+    changeable = _find(header, "Grade can be changed") or [grades[0] + 2, grades[0] + 3]
     students = [
         Enrolled(
             row,
             " ".join(_cells(row, named)),
             match[2],
             _cells(row, [i for i in fields if i in ids or _EMAIL.fullmatch(row[i])]),
+            locked=not _MOODLE_NO.isdisjoint(_composed(row, changeable)),
+            draft=any(map(_MOODLE_DRAFT.match, _composed(row, status))),
         )
         for row, match in found
     ]
-    return Layout("moodle", columns, students)
+    comments = _find(header, "Feedback comments")
+    identity = [index for index in range(len(header.cells)) if index not in comments]
+    caution = (
+        "This worksheet is not in English. evalkit recognises drafts and locked grades only in "
+        f"{', '.join(_MOODLE_WORDS)}. In another language, look for them in Moodle."
+    )
+    english = _find(header, "Grade")
+    return Layout("moodle", columns, students, [header], identity, "" if english else caution)
 
 
 _READERS: tuple[Callable[[Row, list[Row]], Layout | None], ...] = (

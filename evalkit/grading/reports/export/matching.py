@@ -9,6 +9,9 @@ from evalkit.course.errors import CourseError
 from evalkit.grading.model import Result, Student
 from evalkit.grading.reports.export.layouts import Column, Enrolled, Layout
 
+#: Platforms whose downloads identify a student by a number that means nothing elsewhere.
+_INTERNAL_IDS = ("canvas", "moodle", "brightspace", "gradescope")
+
 
 @dataclass
 class Pairing:
@@ -68,9 +71,6 @@ def choose_column(layout: Layout, lesson: str, wanted: str | None) -> Column:
         found = columns
     else:
         found = _fitting(columns, lesson)
-        other_lesson = re.search(r"(?i)lesson\W*\d|^\d", columns[0].title)
-        if not found and len(columns) == 1 and not other_lesson:
-            found = columns
     if len(found) == 1:
         return found[0]
     listed = "".join(f"\n  {column.header}" for column in found or columns)
@@ -79,7 +79,9 @@ def choose_column(layout: Layout, lesson: str, wanted: str | None) -> Column:
 
 
 class _Roster:
-    def __init__(self, layout: Layout) -> None:
+    """The gradebook's rows, indexed by each thing that can identify a student."""
+
+    def __init__(self, layout: Layout, students: list[Student]) -> None:
         self.platform = layout.platform
         self.by_key: dict[str, list[Enrolled]] = defaultdict(list)
         self.by_alias: dict[str, list[Enrolled]] = defaultdict(list)
@@ -92,25 +94,43 @@ class _Roster:
                 aliases.add(row.key)
             for alias in {_fold(alias) for alias in aliases} - {""}:
                 self.by_alias[alias].append(row)
+        self.lists_logins = any(self._by_login(student) for student in students)
 
     def rows(self, student: Student) -> list[Enrolled]:
+        """The rows that may be the student's."""
         if student.platform != self.platform:
-            # Canvas's, Moodle's and Brightspace's own numbers mean nothing elsewhere.
-            portable = student.platform not in ("canvas", "moodle", "brightspace")
-            return self.by_alias[_fold(student.platform_id or student.id)] if portable else []
+            return self._from_another_platform(student)
         if self.platform == "brightspace":
-            return self._brightspace(student)
+            return self._from_brightspace(student)
         rows = self.by_key[_fold(student.platform_id)]
         if self.platform == "moodle":  # A group's download has the group's id in the same place.
             return [row for row in rows if _could_be(student, row)]
         return rows
 
-    def _brightspace(self, student: Student) -> list[Enrolled]:
-        """Its downloads carry an internal id that its gradebook lacks, so names have to serve."""
-        named = self.by_name[_letters(student.name)] if _letters(student.name) else []
+    def _named(self, student: Student) -> list[Enrolled]:
+        return self.by_name[_letters(student.name)] if _letters(student.name) else []
+
+    def _by_login(self, student: Student) -> list[Enrolled]:
+        """The whole login; or, if the names agree, the part of an email address before the @."""
+        login = _fold(student.login)
+        if rows := self.by_alias[login]:
+            return rows
+        named = self._named(student)
+        return [row for row in self.by_alias[login.partition("@")[0]] if row in named]
+
+    def _from_another_platform(self, student: Student) -> list[Enrolled]:
+        if student.login or student.platform in _INTERNAL_IDS:
+            return self._by_login(student)
+        return self.by_alias[_fold(student.platform_id or student.id)]
+
+    def _from_brightspace(self, student: Student) -> list[Enrolled]:
+        """Its gradebook may lack every id that its downloads carry. Only then do names count."""
+        if student.login and self.lists_logins:
+            return self._by_login(student)
+        named = self._named(student)
         by_id = [row for row in self.by_alias[student.platform_id] if row in named or not row.name]
-        first, separator, _ = student.name.partition(" - ")  # Some sites add the username.
-        return by_id or (self.by_alias[_fold(first)] if separator else []) or named
+        # A student who was stored without a login may have it at the start of the name.
+        return by_id or named or self.by_alias[_fold(student.name.partition(" - ")[0])]
 
 
 def _could_be(student: Student, row: Enrolled) -> bool:
@@ -124,7 +144,7 @@ def _could_be(student: Student, row: Enrolled) -> bool:
 
 def pair(layout: Layout, results: list[Result]) -> Pairing:
     """A result and a row are paired only if neither has another candidate."""
-    roster, pairing = _Roster(layout), Pairing()
+    roster, pairing = _Roster(layout, [result.student for result in results]), Pairing()
     # Someone who handed nothing in has no grade to give, and must not hide a namesake's.
     candidates = [(r, roster.rows(r.student)) for r in results if r.status != "missing"]
     claims: dict[int, int] = defaultdict(int)

@@ -1,9 +1,10 @@
-"""A delimited text file in which single cells can be changed while every other byte stays."""
+"""A delimited text file whose cells can be copied out with their encoding and quoting intact."""
 
 import codecs
 import csv
 import io
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,35 +45,42 @@ class Sheet:
         self.bom = _BOM if text.startswith(_BOM) else ""
         self.lines = list(io.StringIO(text.removeprefix(_BOM), newline=""))
         self.delimiter = ","
-        self.rows: list[Row] = []
 
     def split(self, delimiter: str) -> list[Row]:
         """Divide the text into rows at `delimiter`, and return those that are not empty."""
-        self.delimiter, self.rows = delimiter, []
+        self.delimiter, rows = delimiter, []
         reader = csv.reader(self.lines, delimiter=delimiter, skipinitialspace=True)
         start = 0
         try:
             for cells in reader:
                 raw = "".join(self.lines[start : reader.line_num])
-                self.rows.append(Row(start + 1, raw, cells))
+                rows.append(Row(start + 1, raw, cells))
                 start = reader.line_num
         except csv.Error as error:
             raise CourseError(f"{self.path}, line {start + 1}, is not CSV: {error}.") from error
-        return [row for row in self.rows if any(map(str.strip, row.cells))]
+        return [row for row in rows if any(map(str.strip, row.cells))]
 
-    def put(self, row: Row, index: int, value: str) -> None:
-        """Replace one cell with a number, quoted if the old cell was or if it has to be."""
+    def _raw_cells(self, row: Row, at_least: int) -> tuple[list[str], str]:
+        """The row's cells with their quotes, and its line ending."""
         body = row.raw.rstrip("\r\n")
         separator = re.escape(self.delimiter)
         field = rf'{separator}( *"(?:[^"]|"")*"[^{separator}]*|[^{separator}]*)'
         cells = re.findall(field, self.delimiter + body)
-        cells += [""] * (index + 1 - len(cells))
+        return cells + [""] * (at_least - len(cells)), row.raw[len(body) :]
+
+    def put(self, row: Row, index: int, value: str) -> None:
+        """Replace one cell with a number, quoted if the old cell was or if it has to be."""
+        cells, ending = self._raw_cells(row, index + 1)
         quoted = cells[index].lstrip().startswith('"') or self.delimiter in value
         cells[index] = f'"{value}"' if quoted else value
-        row.raw = self.delimiter.join(cells) + row.raw[len(body) :]
+        row.raw = self.delimiter.join(cells) + ending
 
-    def to_bytes(self) -> bytes:
-        text = self.bom + "".join(row.raw for row in self.rows)
+    def extract(self, rows: Iterable[Row], columns: Sequence[int]) -> bytes:
+        """A file in the same format that holds only these rows and columns."""
+        text = self.bom
+        for row in sorted(rows, key=lambda row: row.line):
+            cells, ending = self._raw_cells(row, max(columns) + 1)
+            text += self.delimiter.join(cells[index] for index in sorted(columns)) + ending
         return text.encode(self.encoding, "surrogateescape")
 
 
