@@ -1,5 +1,10 @@
 """Results to give to the pages, the tables, the workbook and the gradebooks."""
 
+import base64
+import io
+
+from PIL import Image
+
 from evalkit.grading.model import Item, Question, Result, Student
 from tests.grading.platforms import FORMATS, GRADE_CELL, read_rows
 
@@ -25,6 +30,13 @@ def exercise(name="recall", state="passed", **fields):
 def essay(answer="Recall.", score=None, state="answered", **fields):
     name, title = QUESTION.name, QUESTION.title
     return Item(name, "question", title, "Costs", 2, score, state, answer, **fields)
+
+
+def picture(width=40, height=30):
+    """A PNG image as a `data:` URI."""
+    png = io.BytesIO()
+    Image.new("RGB", (width, height), "teal").save(png, "PNG")
+    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
 
 
 def result(student, *items, status=None, lesson=LESSON, **fields):

@@ -1,23 +1,39 @@
+import re
+import shutil
+import zipfile
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 from openpyxl import load_workbook
+from openpyxl.comments import Comment
 
 from evalkit.course.errors import CourseError
 from evalkit.grading.marking import workbook
 from evalkit.grading.model import Mark
-from tests.grading.samples import LESSON, QUESTION, essay, exercise, result
+from tests.grading.samples import LESSON, QUESTION, essay, exercise, picture, result
 
 TOP = 7  # The first answer's row.
 
 
 class Marking:
+    """A marker with the workbook open, and the gradebook's answers by student."""
+
     def __init__(self, path, **answers):
-        self.path, self.items = path, answers
-        self.results = [result(name, exercise(), item) for name, item in answers.items()]
+        self.path, self.items, self.question, self.taken = path, answers, QUESTION, {}
         workbook.write(path, [QUESTION], self.results)
-        self.book = load_workbook(path)
+        self.open()
+
+    @property
+    def results(self):
+        return [
+            result(name, exercise(), item) if item else result(name)
+            for name, item in self.items.items()
+        ]
+
+    def open(self):
+        self.book = load_workbook(self.path)
         self.sheet = self.book.active
 
     def enter(self, **cells):
@@ -26,7 +42,36 @@ class Marking:
 
     def read(self):
         self.book.save(self.path)
-        return workbook.read(self.path, [QUESTION], self.results)
+        return workbook.read(self.path, [self.question], self.results, self.taken)
+
+    def apply(self, marks):
+        for change in marks:
+            item = self.items[change.student]
+            item.score = change.points and change.points * item.max / change.out_of
+            item.comment = change.comment
+            self.taken[change.student, change.lesson, change.question] = change
+        return marks
+
+    def export(self):
+        return self.apply(self.read())
+
+    def marks(self):
+        """Take the marks, rewrite the workbook and open it again."""
+        self.book.save(self.path)
+        self.loaded = workbook.Workbook(self.path, self.taken)
+        marks = self.apply(self.loaded.read([self.question], self.results))
+        self.loaded.write([self.question], self.results)
+        self.taken = {}
+        self.open()
+        return marks
+
+    def change_points(self, maximum):
+        self.question = replace(self.question, max=maximum)
+        for item in filter(None, self.items.values()):
+            item.score, item.max = item.score and round(item.score * maximum / item.max, 2), maximum
+
+    def column(self, letter):
+        return [cell.value for cell in self.sheet[letter][TOP - 1 :]]
 
 
 @pytest.fixture
@@ -40,8 +85,8 @@ def marking(tmp_path):
     )
 
 
-def mark(student, points, comment=""):
-    return Mark(student, LESSON, QUESTION.name, points, comment, QUESTION.max)
+def mark(student, points, comment="", out_of=2):
+    return Mark(student, LESSON, QUESTION.name, points, comment, out_of)
 
 
 def test_the_sheet_has_the_guide_and_only_attempted_answers(marking):
@@ -60,9 +105,8 @@ def test_changes_are_read_once(marking):
     marking.enter(C7=0, C8=" 1,5", D8="=see the rubric", C9=2)
     marks = marking.read()
     assert marks == [mark("ann", 0), mark("bo", 1.5, "=see the rubric"), mark("cy", 2, "Choose.")]
-    for change in marks:
-        item = marking.items[change.student]
-        item.score, item.comment = change.points, change.comment
+    marking.apply(marks)
+    marking.taken = {}
     assert marking.read() == []
 
 
@@ -99,12 +143,185 @@ def test_a_mark_for_an_answer_that_has_changed_is_refused(marking):
     assert marking.read() == [mark("bo", 1)]
 
 
-def test_changes_made_elsewhere_are_kept_or_named(marking):
+def test_a_change_made_elsewhere_is_never_undone(marking):
     marking.items["ann"].score, marking.items["cy"].comment = 1, "Newer."
-    marking.enter(D7="Good.")
-    assert marking.read() == [mark("ann", 1, "Good.")]
-    marking.enter(C7=2, D9="Mine.")
-    with pytest.raises(CourseError, match=r'mark has been changed to 1.*\n.*changed to "Newer."'):
+    assert marking.read() == []
+    for cells in ({"D7": "Good.", "C9": 2}, {"C7": 2, "D9": "Mine."}):
+        marking.enter(**cells)
+        with pytest.raises(CourseError, match=r'has been changed to 1.*\n.*changed to "Newer."'):
+            marking.read()
+    marking.enter(C7=1, D9="Newer.")
+    assert marking.read() == [mark("ann", 1, "Good."), mark("cy", 2, "Newer.")]
+
+
+def test_a_workbook_can_be_read_and_corrected_without_being_rewritten(marking):
+    marking.enter(C9=2, D9="Good.")
+    assert marking.export() == [mark("cy", 2, "Good.")]
+    assert marking.export() == []
+    marking.enter(C9=0.5)
+    assert marking.export() == [mark("cy", 0.5, "Good.")]
+    marking.enter(C9=1, D9="Choose.")  # As it was written.
+    assert marking.export() == [mark("cy", 1, "Choose.")]
+    marking.items["cy"].score = 2  # In the Formgrader.
+    assert marking.marks() == [] and marking.column("C") == [None, None, 2]
+
+
+def test_a_mark_that_was_taken_does_not_block_a_resubmission(marking):
+    marking.enter(C7=2)
+    marking.export()
+    marking.items["ann"] = essay("A new answer.")
+    assert marking.marks() == []
+    assert [cell.value for cell in marking.sheet[7][1:3]] == ["A new answer.", None]
+
+
+def test_a_copy_of_a_sheet_does_not_undo_a_mark(marking):
+    copy = marking.book.copy_worksheet(marking.sheet)
+    marking.enter(C7=2)
+    assert marking.export() == [mark("ann", 2)] and marking.export() == []
+    copy["C7"] = 1
+    with pytest.raises(CourseError, match="another mark"):
+        marking.read()
+    copy["C7"] = None
+    assert marking.marks() == [] and marking.book[copy.title]["C7"].value == 2
+
+
+def test_points_are_out_of_what_the_sheet_showed(marking):
+    marking.change_points(4)  # Cy's 1 of 2 becomes 2 of 4.
+    marking.enter(C7=3)
+    with pytest.raises(CourseError, match="3 is not between 0 and 2"):
+        marking.read()
+    marking.enter(C7=1, C9=2)
+    assert marking.export() == [mark("ann", 1), mark("cy", 2, "Choose.")]
+    assert marking.marks() == [] and marking.column("C") == [2, None, 4]
+    assert "Give 0 to 4 points" in marking.sheet["B5"].value and marking.sheet.max_column == 5
+    (check,) = marking.sheet.data_validations.dataValidation
+    assert (check.formula2, str(check.sqref)) == ("4", "C7:C9")
+    marking.enter(C8=3)
+    assert marking.marks() == [mark("bo", 3, out_of=4)]
+
+
+def test_a_mark_that_was_scaled_and_rounded_is_no_conflict(marking):
+    marking.change_points(3)
+    marking.marks()
+    marking.enter(C7=1)
+    marking.marks()
+    marking.change_points(1)
+    marking.enter(D7="Why?")
+    assert marking.read() == [mark("ann", 1, "Why?", out_of=3)]
+
+
+def test_a_workbook_of_the_first_version(marking):
+    shutil.copyfile(Path(__file__).with_name("version-0.1.0.xlsx"), marking.path)
+    marking.open()
+    marking.items["ann"].images = {"image.png": picture()}
+    marking.change_points(4)
+    marking.enter(C7=2, C9=2, F6="Mine", F9="Ask Cy.")
+    line, marking.sheet["B5"] = marking.sheet["B5"].value, None
+    with pytest.raises(CourseError, match="what its points are out of"):
+        marking.read()
+    marking.enter(B5=line)
+    assert marking.marks() == [mark("ann", 2), mark("cy", 2, "Choose.")]
+    assert (marking.column("C"), marking.column("F")) == ([4, None, 4], [None, None, "Ask Cy."])
+
+
+def test_the_markers_additions_survive_every_rewrite(marking):
+    marking.enter(F6="Second marker", F7="of Ann", F8="of Bo", F9="=C9*2")
+    marking.enter(B10="Mean", C10="=AVERAGE(C7:C9)")
+    marking.sheet["B8"].comment = Comment("Copied?", "Marker")
+    marking.sheet.title = "Mine"
+    marking.book.create_sheet("Rota").append(["Student", "Rubric", "=Mine!C7"])
+    marking.items = {"al": essay("Late."), **marking.items, "bo": essay("Changed."), "ann": None}
+    for _ in range(3):
+        assert marking.marks() == []
+        assert marking.book.sheetnames == ["Mine", "Rota", "evalkit record"]
+        assert list(marking.book["Rota"].values) == [("Student", "Rubric", "=Mine!C7")]
+        assert marking.column("A") == ["ann", "bo", "cy", None, "al"]
+        assert marking.column("B") == ["Recall.", "Changed.", "Both.", "Mean", "Late."]
+        assert marking.column("F") == ["of Ann", "of Bo", "=C9*2", None, None]
+        assert marking.sheet["B8"].comment.text == "Copied?"
+        assert marking.sheet["C10"].value == "=AVERAGE(C7:C9)"
+        absent, changed, *rest = marking.column("G")
+        assert absent.count("not graded") == changed.count("has changed") == 1 and not any(rest)
+    assert marking.sheet.auto_filter.ref == "A6:G11"
+    marking.enter(C8=1, C11=2)
+    assert marking.marks() == [mark("bo", 1), mark("al", 2)]
+
+
+def test_what_a_rewrite_replaces_is_kept_beside_it(marking):
+    marking.enter(B4="My own rubric.", B7="Recall. (Why?)", C8="one", D8="Not read yet.")
+    marking.book.save(marking.path)
+    marking.items["cy"] = essay("Changed.")
+    workbook.write(marking.path, [QUESTION], marking.results)
+    marking.open()
+    ann, bo, cy = marking.column("F")
+    assert "Recall. (Why?)" in ann and "held: one" in bo and "Not read yet." in bo
+    assert "held: 1" in cy and "held: Choose." in cy
+    assert "My own rubric." in marking.sheet["B4"].comment.text
+    assert marking.read() == []
+
+
+def test_a_mark_waits_while_its_answer_is_not_graded(marking):
+    marking.enter(C7=1.5, D7="Good.", C8=2)
+    ann, marking.items["ann"] = marking.items["ann"], None
+    assert marking.marks() == [mark("bo", 2)]
+    assert "row 7 (ann): not taken yet" in marking.loaded.waiting[0]
+    marking.change_points(4)
+    assert marking.marks() == [] and len(marking.loaded.waiting) == 1
+    marking.items["ann"] = replace(ann, max=4)
+    assert marking.marks() == [mark("ann", 3, "Good.", out_of=4)]
+    assert marking.loaded.waiting == [] and not any(marking.column("F"))
+
+
+def test_the_sheets_of_other_questions_are_left_alone(marking):
+    marking.enter(C7=2)
+    marking.question = replace(QUESTION, lesson="04-averaging")
+    assert marking.marks() == []
+    marking.question = QUESTION
+    assert marking.marks() == [mark("ann", 2)]
+
+
+def test_a_deleted_row_returns(marking):
+    marking.sheet.delete_rows(7)
+    assert marking.marks() == [] and marking.column("A") == ["bo", "cy", "ann"]
+
+
+def test_a_formula_for_points_stays_until_the_answer_changes(marking):
+    marking.enter(C7="=F7+G7", F7=1, G7=0.5)
+    marking.book.save(marking.path)
+    with zipfile.ZipFile(marking.path) as saved:
+        parts = {name: saved.read(name) for name in saved.namelist()}
+    with zipfile.ZipFile(marking.path, "w") as computed:  # A spreadsheet stores the result too.
+        for name, data in parts.items():
+            computed.writestr(name, re.sub(rb"</f><v ?(/>|></v>)", b"</f><v>1.5</v>", data))
+    assert marking.apply(workbook.read(marking.path, [QUESTION], marking.results)) == [
+        mark("ann", 1.5)
+    ]
+    workbook.write(marking.path, [QUESTION], marking.results, marking.taken)
+    marking.open()
+    assert marking.marks() == [] and marking.sheet["C7"].value == "=F7+G7"
+    marking.items["ann"] = essay("Changed.")
+    assert marking.marks() == [] and marking.sheet["C7"].value is None
+    assert "=F7+G7" in marking.sheet["H7"].value
+
+
+def test_pictures_are_shown_once_under_their_students_names(tmp_path):
+    marking = Marking(
+        tmp_path / "marks.xlsx",
+        ann=essay("![](attachment:image.png)", images={"image.png": picture(1800, 300)}),
+        bo=essay(f"See ![]({picture(20, 10)})"),
+        cy=essay("![](attachment:a.png)", images={"a.png": "data:image/png;base64,AAAA"}),
+    )
+    marking.enter(C7=2)
+    assert marking.marks() == [mark("ann", 2)]
+    sheet = marking.book["Pictures"]
+    assert [(image.width, image.height) for image in sheet._images] == [(900, 150), (20, 10)]
+    for student, cell in zip(marking.items, marking.sheet["B"][TOP - 1 :], strict=True):
+        label, whose = sheet[cell.hyperlink.location.partition("!")[2]].value.split(": ")
+        assert label in cell.value and "base64" not in cell.value and whose.startswith(student)
+    assert "cannot be shown" in sheet.cell(sheet.max_row, 1).value
+    marking.items["ann"].images = {"image.png": picture(5, 5)}
+    marking.enter(C7=1)
+    with pytest.raises(CourseError, match="answer has changed"):
         marking.read()
 
 
@@ -167,6 +384,9 @@ def test_each_question_gets_a_legal_sheet(tmp_path):
 def test_nothing_to_mark_and_files_that_are_not_the_workbook(tmp_path):
     marking = Marking(tmp_path / "marks.xlsx")
     assert marking.sheet.title == "Nothing to mark" and marking.read() == []
+    marking.items["ann"] = essay()
+    assert marking.marks() == [] and marking.column("A") == ["ann"]
+    assert "Nothing to mark" not in marking.book
     del marking.book["evalkit record"]
     with pytest.raises(CourseError, match="hidden sheet"):
         marking.read()
