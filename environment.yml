@@ -10,10 +10,14 @@ dependencies:
   - jinja2
   - jupyterlab
   - jupytext
+  - latex2mathml
+  - markdown-it-py
   - matplotlib-base
+  - mdit-py-plugins
   - numpy
   - openpyxl
   - pandas
+  - pillow
   - psutil
   - rich
   - scikit-learn

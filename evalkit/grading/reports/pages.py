@@ -14,6 +14,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from evalkit.grading.model import Item, Result, Status
+from evalkit.grading.reports import markdown
 
 _BINS = 10
 _TOP_MISTAKES = 8
@@ -74,8 +75,8 @@ def _prose(text: str) -> Markup:
 
 def _says(message: str, explanation: str) -> bool:
     """Whether a verdict already holds the explanation, however it is wrapped."""
-    squeeze = re.compile(r"[\s`]+")
-    return squeeze.sub("", explanation) in squeeze.sub("", message)
+    ignored = re.compile(r"[\s`]+")
+    return ignored.sub("", explanation) in ignored.sub("", message)
 
 
 @cache
@@ -88,7 +89,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(number=_number, prose=_prose, says=_says)
+    environment.filters.update(number=_number, prose=_prose, says=_says, markdown=markdown.render)
     return environment
 
 

@@ -1,11 +1,13 @@
 import json
+import re
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import pytest
 
 from evalkit.grading.model import Item, Student
 from evalkit.grading.reports.pages import feedback_page, lesson_part, report_page
-from tests.grading.samples import essay, exercise, result
+from tests.grading.samples import essay, exercise, picture, result
 
 HOSTILE = '"><script>alert(1)</script>`<img src=x onerror=alert(1)>`{{ 7*7 }}\ud83d'
 SWAPPED = {"mistake": "precision for recall", "explanation": "Divide by the true positives."}
@@ -45,6 +47,32 @@ def test_feedback_shows_answers_points_mistakes_and_comments():
         assert part in text
     for part in ["Because of costs.", "Name both errors.", "doubled", "Two kinds of error"]:
         assert part in text
+
+
+@pytest.mark.parametrize(
+    ("state", "automatic", "score"), [("passed", 4, 0), ("not yet", 0, 4), ("not attempted", 0, 1)]
+)
+def test_feedback_says_that_the_instructor_changed_a_score(state, automatic, score):
+    item = replace(exercise(state=state, automatic=automatic), score=score)
+    text = Page(feedback_page(result("ann", item))).text
+    assert f"Score changed {score} / 4" in text and "✓" not in text and "✗" not in text
+    assert f"instructor changed this score. The automatic checks gave {automatic} of 4" in text
+
+
+def test_feedback_under_review_shows_no_score():
+    doubted = exercise("f1", "not yet", doubt="torch is missing", answer="import torch", **SWAPPED)
+    review = result("ann", exercise(), doubted, essay(score=1.5), status="needs-review")
+    text = Page(feedback_page(review)).text
+    assert not re.search(r"\d (/|of) \d", text) and "Under review – / 4" in text
+    assert "import torch" in text and "precision for recall" not in text and "✗" not in text
+
+
+def test_feedback_renders_answers_comments_and_pictures():
+    images = {"image.png": picture()}
+    item = essay("$x^2$ ![](attachment:image.png)", 1, comment="**Both** errors", images=images)
+    page = Page(feedback_page(result("ann", item)))
+    assert {"math", "msup"} <= page.tags and ("src", picture()) in page.attributes
+    assert "Both errors" in page.text and "$" not in page.text
 
 
 def test_an_explanation_in_the_verdict_is_not_repeated():
