@@ -13,6 +13,7 @@ platform gives anew for each assignment.
 
 import csv
 import io
+import json
 import re
 import zipfile
 
@@ -63,6 +64,16 @@ def canvas(work, week=1, filename=FILE, late=()):
     return files
 
 
+def canvas_quiz(work, week=1, filename=FILE):
+    files = {}
+    for index, name, data in _handed_in(work):
+        first, last = first_last(name)
+        word = re.sub(r"[^-\w]", "", f"{last}_{first}".lower(), flags=re.ASCII)
+        ids = f"{4100 + index}_question_{554 + week}_{70000 * week + index}"
+        files[f"{word}{ids}_{filename}"] = data
+    return files
+
+
 def moodle(work, week=1, filename=FILE, joint="/"):
     """`joint` is "/" since Moodle 4.1, "_/" before, and "_" for a download without folders."""
     files = {}
@@ -90,6 +101,38 @@ def brightspace(work, week=1, filename=FILE, when="Sep 24, 2024 926 PM", joint="
     return files
 
 
+def sakai(work, week=1, filename=FILE, day=24, joint="/"):
+    """`joint` is "_" for a download without folders, which has no timestamps."""
+    files = {f"Week {week}/grades.csv": b"Display ID,ID,Last Name,First Name,grade\n"}
+    for index, name, data in _handed_in(work):
+        first, last = first_last(_legal(name))
+        who = f"{last}, {first}({username(index)})"
+        start = f"Week {week}/{who}{joint}"
+        files[f"{start}Submission attachment(s){joint}{filename}"] = data
+        files[f"{start}comments.txt"] = b""
+        if joint == "/":
+            files[f"{start}{who}_submissionText.html"] = b""
+            files[f"{start}timestamp.txt"] = f"2024-09-{day:02}T21:26:05Z".encode()
+    return files
+
+
+def gradescope(work, week=1, filename=FILE, day=24):
+    files, lines, root = {}, ["---"], f"assignment_{310 + week}_export"
+    for index, name, data in _handed_in(work):
+        folder = f"submission_{2001 * week + index}"
+        files[f"{root}/{folder}/{filename}"] = data
+        lines += [
+            f"{folder}:",
+            "  :submitters:",
+            f"  - :name: {json.dumps(name, ensure_ascii=False)}",
+            f"    :sid: '00{730 + index}'",
+            f"    :email: {username(index)}@example.edu",
+            f"  :created_at: 2024-09-{day:02} 21:26:05.938335000 Z",
+            "  :history: []",
+        ]
+    return files | {f"{root}/submission_metadata.yml": "\n".join([*lines, ""]).encode()}
+
+
 def github(work, week=1, filename=FILE):
     files = {}
     for index, _, data in _handed_in(work):
@@ -105,6 +148,8 @@ DOWNLOADS = {
     "moodle": moodle,
     "blackboard": blackboard,
     "brightspace": brightspace,
+    "sakai": sakai,
+    "gradescope": gradescope,
     "github": github,
     "nbgrader": nbgrader,
 }

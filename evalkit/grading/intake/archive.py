@@ -13,7 +13,6 @@ import time
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,6 +21,7 @@ from evalkit.course.errors import CourseError
 from evalkit.grading.model import Limits
 
 MB = 2**20
+Parts = tuple[str, ...]  #: A path, split at its folders.
 
 # Folders that can hold thousands of files. Each is reported once, as a whole.
 _BULK = {
@@ -56,11 +56,15 @@ class ZipError(CourseError):
 class Entry:
     """A file: its path in the download, split at the folders, and where its bytes are."""
 
-    parts: tuple[str, ...]
+    parts: Parts
     path: Path
     origin: str
     dates: tuple[float, float]  #: As in `Upload`.
     problem: str = ""
+
+    def text(self) -> str:
+        """The content of one of the platform's own files. It is empty if it cannot be read."""
+        return "" if self.problem else self.path.read_text("utf-8-sig", "replace")
 
 
 @dataclass
@@ -80,7 +84,7 @@ def printable(name: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def _clutter(parts: tuple[str, ...]) -> str:
+def _clutter(parts: Parts) -> str:
     for part in parts:
         if part in _CLUTTER:
             return _CLUTTER[part]
@@ -89,11 +93,18 @@ def _clutter(parts: tuple[str, ...]) -> str:
     return "an editor's lock file" if parts[-1].startswith(("~$", ".~")) else ""
 
 
-def list_folder(root: Path, skip: Collection[Path] = ()) -> Listing:
-    """List the files under `root`, except in the folders `skip`. Links are not followed."""
+def file_entry(parts: Parts, path: Path) -> Entry:
+    origin = printable("/".join(parts))
+    if not os.access(path, os.R_OK):
+        return Entry(parts, path, origin, (0.0, 0.0), "permission to read is denied")
+    return Entry(parts, path, origin, (path.stat().st_mtime,) * 2)
+
+
+def list_folder(root: Path, skip: Path) -> Listing:
+    """List the files under `root`, except in the folder `skip`. Links are not followed."""
     listing = Listing()
-    skipped = {str(folder.resolve()) for folder in skip}
-    pending: list[tuple[str, tuple[str, ...]]] = [(str(root.resolve()), ())]
+    skipped = str(skip.resolve())
+    pending: list[tuple[str, Parts]] = [(str(root.resolve()), ())]
     while pending:
         folder, above = pending.pop()
         try:
@@ -110,7 +121,7 @@ def list_folder(root: Path, skip: Collection[Path] = ()) -> Listing:
             parts = (*above, child.name)
             origin = printable("/".join(parts))
             if child.is_dir(follow_symlinks=False):
-                if child.path in skipped:
+                if child.path == skipped:
                     listing.ignored.append((origin + "/", "the grader's own folder"))
                 elif child.name in _BULK:
                     listing.ignored.append((origin + "/", _BULK[child.name]))
@@ -121,9 +132,7 @@ def list_folder(root: Path, skip: Collection[Path] = ()) -> Listing:
             elif reason := _clutter(parts):
                 listing.ignored.append((origin, reason))
             else:
-                problem = "" if os.access(child.path, os.R_OK) else "permission to read is denied"
-                dates = (child.stat().st_mtime,) * 2
-                listing.entries.append(Entry(parts, Path(child.path), origin, dates, problem))
+                listing.entries.append(file_entry(parts, Path(child.path)))
     listing.entries.sort(key=lambda entry: entry.parts)
     listing.ignored.sort()
     return listing
@@ -159,11 +168,19 @@ def _size(members: list[zipfile.ZipInfo], limits: Limits) -> int:
     return size
 
 
-def inspect_zip(path: Path, limits: Limits) -> tuple[list[str], int]:
-    """The members' names and unpacked size, without unpacking. Raises as `unpack` would."""
+def _parts(name: str) -> Parts:
+    """A member's path. It is empty for a folder."""
+    parts = tuple(part for part in name.split("/") if part not in ("", "."))
+    return () if name.endswith("/") else parts
+
+
+def inspect_zip(path: Path, limits: Limits) -> tuple[list[Parts], int]:
+    """The files' paths and the unpacked size, without unpacking. Raises as `unpack` would."""
     with _open(path) as archive:
         members = archive.infolist()
-        return [_name(member) for member in members], _size(members, limits)
+        paths = (_parts(_name(member)) for member in members)
+        files = [p for p in paths if p and not _clutter(p) and _BULK.keys().isdisjoint(p)]
+        return files, _size(members, limits)
 
 
 def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, target: Path) -> str:
@@ -196,8 +213,7 @@ def unpack(path: Path, under: Path, limits: Limits, prefix: str = "") -> Listing
         folder = Path(tempfile.mkdtemp(prefix="zip-", dir=under))
         for number, member in enumerate(members):
             name = _name(member)
-            parts = tuple(part for part in name.split("/") if part not in ("", "."))
-            if not parts or name.endswith("/"):
+            if not (parts := _parts(name)):
                 continue
             origin = prefix + printable("/".join(parts))
             depth = next((i for i, part in enumerate(parts[:-1], 1) if part in _BULK), 0)

@@ -1,13 +1,17 @@
 """Account for every file of a download: whose it is and which attempt, or why it is nobody's."""
 
+import shlex
+from collections import defaultdict
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from evalkit import content
 from evalkit.course.errors import CourseError
-from evalkit.grading.intake import archive, folders, identity, platforms
-from evalkit.grading.intake.archive import MB, Entry, Listing, ZipError, printable
+from evalkit.course.paths import Course
+from evalkit.grading.intake import archive, identity, names, recognition, zips
+from evalkit.grading.intake.archive import Listing, ZipError, printable
+from evalkit.grading.intake.claims import Answer, Batch, Claim, Question, Reading
 from evalkit.grading.intake.identity import reconcile
 from evalkit.grading.model import Intake, Limits, Student, Upload
 
@@ -16,9 +20,7 @@ __all__ = ["ASSIGNMENT_PLATFORMS", "PLATFORMS", "collect", "reconcile"]
 #: The values of `Intake.platform` whose download is always one assignment.
 ASSIGNMENT_PLATFORMS = ("canvas", "moodle", "blackboard", "brightspace", "sakai", "gradescope")
 #: The readings that the instructor can ask for.
-PLATFORMS = (*platforms.READERS, "plain")
-
-_ZIP_DEPTH = 2  # A student's zip, and a zip inside it.
+PLATFORMS = (*ASSIGNMENT_PLATFORMS, "nbgrader", "github", "plain")
 
 
 def collect(
@@ -34,160 +36,113 @@ def collect(
     """Read a folder, a zip or one notebook, without changing it. Zips are opened in `unpack_to`.
 
     The names of the `lessons` help to tell one student's folder from a folder that wraps a
-    class. The folders in `skip` are left out, should they lie inside `path`.
+    class. `skip` holds the course's folder, whose own files are never taken for students' work.
     `platform`, one of `PLATFORMS`, forces a reading. With `owner`, every file is that student's.
+    If the download can be read in several ways, the error gives the command for each.
     """
+    if platform not in (None, *PLATFORMS):
+        raise CourseError(f"--platform takes one of {', '.join(PLATFORMS)}, not {platform!r}.")
+    for root in skip:
+        _refuse_course(path, Course(root))
+    vocabulary = names.Vocabulary([*lessons, *content.notebooks(content.root() / "notebooks")])
     try:
-        listing = _list(path, unpack_to, limits, skip)
-        _open_downloads(listing, unpack_to, limits)
-        name = path.resolve().name if path.is_dir() else path.stem
-        if owner:
-            person = identity.Person(owner.id)
-            platform, claims = "", {e: platforms.Claim(person, e.parts) for e in listing.entries}
-        elif platform == "plain":
-            platform, claims = folders.read_folders(name, listing.entries, [], lessons)
-        elif platform:
-            claims = platforms.READERS[platform](listing.entries)
+        listing = _list(path, unpack_to, limits, is_owned=owner is not None)
+        if owner is None:
+            zips.open_downloads(listing, unpack_to, limits, vocabulary, platform)
+        name = path.resolve().name if path.is_dir() else names.stem(path.name)
+        left_out = [origin for origin, _ in listing.ignored]
+        batch = Batch(name, path.is_dir(), listing.entries, left_out, vocabulary)
+        if owner is None:
+            intake = _hand_out(recognition.recognise(batch, platform), listing)
         else:
-            platform, claims = _recognise(name, listing, lessons)
-        intake = _hand_out(platform, claims, listing)
-        if owner:
+            intake = _hand_out(recognition.read_as_owned(batch, owner), listing)
             intake.uploads = [replace(upload, student=owner) for upload in intake.uploads]
-        _open_student_zips(intake, unpack_to, limits)
+        zips.open_uploads(intake, unpack_to, limits)
+    except Question as question:
+        answers = (_advice(answer, path, skip) for answer in question.answers)
+        lines = [f"Nothing was taken from {path}. {question}", *answers]
+        raise CourseError("\n".join(lines)) from None
     except OSError as error:
         raise CourseError(f"Cannot take in {path}: {error}.") from error
     return intake
 
 
-def _is_zip(name: str) -> bool:
-    return name.lower().endswith(".zip")
+def _command(path: Path, courses: Collection[Path]) -> str:
+    options = (word for course in courses for word in ("--course", str(course)))
+    return shlex.join(["evalkit", "grade", printable(str(path)), *options])
 
 
-def _list(path: Path, unpack_to: Path, limits: Limits, skip: Collection[Path]) -> Listing:
+def _advice(answer: Answer, path: Path, courses: Collection[Path]) -> str:
+    target = path.joinpath(*answer.folder)
+    if not target.exists():
+        return f"{answer.condition}, after you have unpacked the zip."
+    return f"{answer.condition}:\n  {_command(target, courses)} {answer.options}".rstrip()
+
+
+def _refuse_course(path: Path, course: Course) -> None:
+    """Refuse a folder that is, holds or lies in one of the folders that the course keeps."""
+    folder, root = path.resolve(), course.root.resolve()
+    own = {"source", "release", "autograded", "feedback", course.originals.name}
+    own |= {course.exchange.name, course.backups.name, course.scratch.name, course.cache.name}
+    is_inside = any(folder.is_relative_to(root / name) for name in own)
+    if folder.is_dir() and (is_inside or root.is_relative_to(folder)):
+        raise CourseError(
+            f"{path} holds the course's own files, which are not students' work. Give the "
+            "download itself or, for the work that `nbgrader collect` gathered:\n"
+            f"  {_command(course.root / 'submitted', [course.root])}"
+        )
+
+
+def _list(path: Path, unpack_to: Path, limits: Limits, *, is_owned: bool) -> Listing:
     if path.is_dir():
-        return archive.list_folder(path, [unpack_to, *skip])
+        return archive.list_folder(path, unpack_to)
     if not path.is_file():
         raise CourseError(f"There is no folder, zip or notebook at {path}.")
-    if _is_zip(path.name):
-        try:
-            return archive.unpack(path, unpack_to, limits)
-        except ZipError as error:
-            raise CourseError(
-                f"{path} {error}. Download it again, or unpack it yourself and give the folder."
-            ) from error
-    if ".ipynb" not in path.name.lower():
+    if not names.may_hold_answers(path.name):
         raise CourseError(f"{path} is not a folder, a .zip or an .ipynb. Unpack it first.")
-    return Listing([Entry((path.name,), path, printable(path.name), (path.stat().st_mtime,) * 2)])
+    if not names.is_zip(path.name):
+        return Listing([archive.file_entry((path.name,), path)])
+    try:
+        listing = archive.unpack(path, unpack_to, limits)
+    except ZipError as error:
+        raise CourseError(
+            f"{path} {error}. Download it again, or unpack it yourself and give the folder."
+        ) from error
+    if is_owned:  # It is the student's own zip, so its files' times come from their clock.
+        listing.entries = [replace(e, dates=(e.dates[1],) * 2) for e in listing.entries]
+    return listing
 
 
-def _open_downloads(listing: Listing, unpack_to: Path, limits: Limits) -> None:
-    """Open a class's zip that lies in the folder, so that it is not taken for one student's."""
-    zips = [entry for entry in listing.entries if _is_zip(entry.parts[-1])]
-    claimed = {entry for read in platforms.READERS.values() for entry in read(zips)}
-    for entry in zips:
-        if entry in claimed or len(entry.parts) > 2:
-            continue
-        with suppress(ZipError):  # It is reported later, as a student's zip.
-            names, _ = archive.inspect_zip(entry.path, limits)
-            alone = len(listing.entries) == len(entry.parts) == 1
-            if platforms.is_platform_zip(names) or (alone and folders.names_a_class(entry.origin)):
-                inner = archive.unpack(entry.path, unpack_to, limits, entry.origin + "/")
-                listing.entries.remove(entry)
-                listing.entries += [
-                    replace(e, dates=(e.dates[0], entry.dates[1])) for e in inner.entries
-                ]
-                listing.ignored += [(entry.origin, "a download, which was opened"), *inner.ignored]
-                listing.unclaimed += inner.unclaimed
+def _upload(claim: Claim, student: Student) -> Upload:
+    return Upload(
+        student,
+        claim.entry.path,
+        claim.entry.origin,
+        printable(claim.place[-1]),
+        attempt=claim.attempt,
+        submitted=claim.submitted,
+        late=claim.late,
+        return_name=printable(claim.return_name),
+        problem=claim.entry.problem,
+        place=printable("/".join(claim.place)),
+        assignment=printable(claim.assignment),
+        dates=claim.entry.dates,
+        secret=claim.secret,
+    )
 
 
-def _recognise(
-    name: str, listing: Listing, lessons: Collection[str]
-) -> tuple[str, platforms.Claims]:
-    """The platform that named at least half of the work; failing that, the folders' layout."""
-    entries = listing.entries
-    work = [e for e in entries if folders.WORK.search(e.parts[-1]) and e.parts[-1] != "index.html"]
-    for platform, read in platforms.READERS.items():
-        claims = read(entries)
-        if claims and 2 * sum(entry in claims for entry in work) >= len(work):
-            return platform, claims
-    return folders.read_folders(name, entries, [origin for origin, _ in listing.ignored], lessons)
-
-
-def _hand_out(platform: str, claims: platforms.Claims, listing: Listing) -> Intake:
-    intake = Intake(platform, [], listing.ignored, listing.unclaimed)
-    students = identity.students(claim.person for claim in claims.values() if not claim.ignore)
+def _hand_out(reading: Reading, listing: Listing) -> Intake:
+    intake = Intake(reading.platform, [], listing.ignored, listing.unclaimed + reading.absent)
+    students = identity.students(claim.person for claim in reading.claims)
+    uploads = defaultdict(list)
+    for claim in reading.claims:
+        uploads[claim.entry].append(_upload(claim, students[claim.person]))
     for entry in listing.entries:
-        claim = claims.get(entry)
-        if claim is None:
-            if platform == "brightspace" and entry.parts[-1] == "index.html":
-                intake.ignored.append((entry.origin, "Brightspace's list of the submissions"))
-            else:
-                intake.unclaimed.append((entry.origin, "its name does not say whose it is"))
-        elif claim.ignore:
-            intake.ignored.append((entry.origin, claim.ignore))
+        if entry in uploads:
+            intake.uploads += uploads[entry]
+        elif entry in reading.unclaimed or entry not in reading.ignored:
+            reason = reading.unclaimed.get(entry, "its name does not say whose it is")
+            intake.unclaimed.append((entry.origin, reason))
         else:
-            intake.uploads.append(
-                Upload(
-                    students[claim.person],
-                    entry.path,
-                    entry.origin,
-                    printable(claim.place[-1]),
-                    claim.attempt,
-                    claim.submitted,
-                    claim.late,
-                    printable(claim.return_name),
-                    entry.problem,
-                    place=printable("/".join(claim.place)),
-                    assignment=printable(claim.assignment),
-                    dates=entry.dates,
-                    secret=claim.secret,
-                )
-            )
+            intake.ignored.append((entry.origin, reading.ignored[entry]))
     return intake
-
-
-def _open_student_zips(intake: Intake, unpack_to: Path, limits: Limits) -> None:
-    """Add what is inside each uploaded zip, or say on the zip why it stays closed.
-
-    The zips share one allowance of space. The smallest go first, so that a huge one cannot use
-    up the room of the others.
-    """
-    uploads, start, room = intake.uploads, 0, limits.zip_mb * MB
-
-    def refuse(index: int, why: object) -> None:
-        uploads[index] = replace(uploads[index], problem=f"the zip {why}")
-
-    for depth in range(_ZIP_DEPTH + 1):
-        sizes = {}
-        for index in range(start, len(uploads)):
-            if not _is_zip(uploads[index].filename) or uploads[index].problem:
-                continue
-            if depth == _ZIP_DEPTH:
-                refuse(index, "lies inside two other zips")
-                continue
-            try:
-                sizes[index] = archive.inspect_zip(uploads[index].path, limits)[1]
-            except ZipError as error:
-                refuse(index, error)
-        start = len(uploads)
-        for index in sorted(sizes, key=sizes.__getitem__):
-            if sizes[index] > room:
-                refuse(index, f"would take the class's zips over the limit of {limits.zip_mb:g} MB")
-                continue
-            room -= sizes[index]
-            outer = uploads[index]
-            inner = archive.unpack(outer.path, unpack_to, limits, outer.origin + "/")
-            uploads[index] = replace(outer, opened=True)
-            intake.ignored += inner.ignored
-            intake.unclaimed += inner.unclaimed
-            uploads += [
-                replace(
-                    outer,
-                    path=entry.path,
-                    origin=entry.origin,
-                    filename=printable(entry.parts[-1]),
-                    problem=entry.problem,
-                    place=printable("/".join(entry.parts)),
-                )
-                for entry in inner.entries
-            ]
