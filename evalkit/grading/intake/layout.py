@@ -97,10 +97,14 @@ class Role(Enum):
 
 def _role(folder: Folder, vocabulary: Vocabulary) -> tuple[Role, str]:
     """What a download's only folder is, and why. The first rule that applies decides."""
-    if names.names_a_class(folder.name) or logins(folder):
-        return Role.WRAPPER, "is named after a class, or holds repositories"
+    if names.names_a_class(folder.name):
+        return Role.WRAPPER, "is named after a class"
+    if logins(folder):
+        return Role.WRAPPER, "holds repositories"
     people = vocabulary.people(folder.notebooks, besides=folder.name)
-    shown = names.some("/".join(parts) for parts in people.values())
+    inner = folder.only_subfolder
+    if inner and (inner.name == SUBMITTED or (people and names.names_a_class(inner.name))):
+        return Role.WRAPPER, "holds only a folder that is named after a class"
     stamps = min((len(p) for p in folder.files.values() if p[-1] == timestamps.FILE), default=0)
     if folder.path[-2:-1] == (SUBMITTED,) and (stamps or len(people) < 2):
         return Role.STUDENT, "lies in nbgrader's folder of students"
@@ -110,7 +114,7 @@ def _role(folder: Folder, vocabulary: Vocabulary) -> tuple[Role, str]:
         return _role_by_timestamps(folder, stamps, vocabulary)
     if people and not vocabulary.personal(folder.name):
         return Role.WRAPPER, "is named after the work, and its files are not"
-    return _role_by_names(folder, list(people.values()), shown, vocabulary)
+    return _role_by_names(folder, list(people.values()), vocabulary)
 
 
 def _role_by_timestamps(folder: Folder, depth: int, vocabulary: Vocabulary) -> tuple[Role, str]:
@@ -123,10 +127,9 @@ def _role_by_timestamps(folder: Folder, depth: int, vocabulary: Vocabulary) -> t
     return Role.STUDENT, "holds one student's timestamps"
 
 
-def _role_by_names(
-    folder: Folder, people: list[Parts], shown: str, vocabulary: Vocabulary
-) -> tuple[Role, str]:
-    notebooks = folder.notebooks
+def _role_by_names(folder: Folder, people: list[Parts], vocabulary: Vocabulary) -> tuple[Role, str]:
+    """`people` has a path for each name in the folder that could be a student's."""
+    notebooks, shown = folder.notebooks, names.some("/".join(parts) for parts in people)
     lessons = {name for name in map(names.head, notebooks) if vocabulary.names_a_lesson(name)}
     if len(people) > 1 and len(lessons) > 1:
         return Role.UNSURE, f"holds several lessons, as one student's would, but also {shown}"
@@ -179,7 +182,7 @@ def _class_of_one(folder: Folder, vocabulary: Vocabulary) -> Folder:
     return replace(folder, files={e: (name, *parts) for e, parts in folder.files.items()})
 
 
-def _refuse_classes_inside(folder: Folder, vocabulary: Vocabulary) -> None:
+def _ask_about_classes_inside(folder: Folder, vocabulary: Vocabulary) -> None:
     """Ask about a subfolder that could be a class: `week1/ann.ipynb` is not week1's work."""
     notebooks: dict[str, list[Parts]] = defaultdict(list)
     for parts in folder.notebooks:
@@ -206,7 +209,7 @@ def class_folder(root: Folder, vocabulary: Vocabulary, platform: str | None) -> 
             if folder.notebooks and _names_nobody(folder, folder is not named, vocabulary):
                 return _class_of_one(named, vocabulary)
             if platform is None:
-                _refuse_classes_inside(folder, vocabulary)
+                _ask_about_classes_inside(folder, vocabulary)
             break
         role, reason = _role(inner, vocabulary)
         log.info("%s is %s: it %s", "/".join(inner.path), role.value, reason)

@@ -66,7 +66,7 @@ def names_a_class(name: str) -> bool:
 def too_many_versions(paths: Iterable[Parts]) -> bool:
     """Whether more notebooks share a name than one student would hand in, as in `hw (7).ipynb`."""
     versions = Counter(
-        (parts[:-1], _COPY.sub("", stem(parts[-1])))
+        tuple(_COPY.sub("", name) for name in (*parts[:-1], stem(parts[-1])))
         for parts in paths
         if may_hold_answers(parts[-1])
     )

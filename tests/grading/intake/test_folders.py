@@ -19,6 +19,8 @@ from tests.grading.intake.downloads import NB, WORK, ids, offered, places, take
         ("ml101/hw3_1234567.ipynb|ml101/hw3_1234568.ipynb", "hw3_1234567|hw3_1234568"),
         ("hw3_2026_10_01/alice.ipynb", "alice"),
         ("hw3/al/x.ipynb|hw3/al/timestamp.txt|hw3/bo/x.ipynb|hw3/bo/timestamp.txt", "al|bo"),
+        ("ml101/submissions/alice.ipynb", "alice"),
+        ("ML 101/Homework 3/alice.ipynb|ML 101/Homework 3/bob.ipynb", "alice|bob"),
         ("submitted/alice/anything/x.ipynb", "alice"),
         ("alice/hw3_v1.ipynb|alice/HW3 final.ipynb|alice/scan0042.pdf", "alice"),
         ("alice/03-recall.ipynb|alice/spare/03-recall.ipynb", "alice"),
@@ -73,6 +75,7 @@ def test_a_lessons_name_is_never_a_students(tmp_path):
         ("ml101/al.ipynb|ml101/bo.pdf", "al|bo"),
         ("ml101/al.ipynb|ml101/bo.ipynb|ml101/03-recall.ipynb|ml101/04-averaging.ipynb", "al|bo"),
         ("ml101/hw.ipynb|ml101/hw (1).ipynb|ml101/hw (2).ipynb", "hw|hw (1)|hw (2)"),
+        ("ml/hw3-1/x.ipynb|ml/hw3-2/x.ipynb|ml/hw3-3/x.ipynb", "hw3-1|hw3-2|hw3-3"),
         ("ml/al/x.ipynb|ml/al/timestamp.txt|ml/bo/x.ipynb|ml/bo/timestamp.txt", "al|bo"),
     ],
 )

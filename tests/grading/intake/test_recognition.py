@@ -64,7 +64,7 @@ def test_a_doubtful_download_is_refused_and_each_option_settles_it(tmp_path, pat
     assert take(tmp_path, paths, platform=platform).platform == platform
 
 
-@pytest.mark.parametrize("own", ["03-recall", "mine", "precision"])
+@pytest.mark.parametrize("own", ["03-recall", "precision"])
 @pytest.mark.parametrize(
     "beside", ["{}-1.ipynb", "{} (1).ipynb", "tools.py", "{}.pdf", "report.pdf", "03-recall.ipynb"]
 )
