@@ -102,7 +102,7 @@ def test_the_sheet_has_the_guide_and_only_attempted_answers(marking):
 
 
 def test_changes_are_read_once(marking):
-    marking.enter(C7=0, C8=" 1,5", D8="=see the rubric", C9=2)
+    marking.enter(C7=0, C8=" 1,5", D8="=see the rubric", C9="２．０")
     marks = marking.read()
     assert marks == [mark("ann", 0), mark("bo", 1.5, "=see the rubric"), mark("cy", 2, "Choose.")]
     marking.apply(marks)

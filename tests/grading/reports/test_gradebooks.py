@@ -140,13 +140,13 @@ def test_brightspace_names_count_only_if_the_gradebook_lacks_the_logins(imported
 @pytest.mark.parametrize("platform", ROWS)
 def test_sakai_and_gradescope_students_match_by_login(imported, platform):
     results = [
-        scored(Student("ann", "Lee, Ann", "sakai", "s_001", "S_001"), 1),
-        scored(Student("zoe", NAMES[1], "gradescope", "2001", "s_002@example.edu"), 2),
-        scored(Student("eve", "Eve Other", "gradescope", "2002", "s_003@elsewhere.org"), 3),
-        scored(Student("4102", "", "gradescope", "4102"), 4),
+        scored(Student("ann", "Lee, Ann", "sakai", "S_001"), 1),
+        scored(Student("zoe", NAMES[1], "gradescope", "s_002@example.edu", "unlisted"), 2),
+        scored(Student("eve", "Eve Other", "gradescope", "s_003@elsewhere.org"), 3),
+        scored(Student("bo", "", "gradescope", "bo@elsewhere.org", "s_004"), 4),
     ]
-    filled, cells = imported(platform, with_grades(platform, "", "", ""), results)
-    assert (cells, filled.students[Outcome.NO_ROW]) == (["1", "2", ""], ["eve: 3", "4102: 4"])
+    filled, cells = imported(platform, with_grades(platform, "", "", "", ""), results)
+    assert (cells, filled.students[Outcome.NO_ROW]) == (["1", "2", "", "4"], ["eve: 3"])
 
 
 @pytest.mark.parametrize("platform", ROWS)
@@ -262,6 +262,12 @@ def test_moodle_ids_of_another_assignment_or_of_a_group_match_nobody(hand_in, ru
         run(ROWS["moodle"](NAMES, ""), hand_in("moodle", [1, 2], week=2))
     with pytest.raises(CourseError, match="Team Red"):
         run(ROWS["moodle"](NAMES, ""), hand_in("moodle", [1], ["Team Red"]))
+
+
+def test_an_english_moodle_worksheet_with_its_columns_in_another_order(run):
+    rows = [row[::-1] for row in ROWS["moodle"](NAMES[:1], "")]
+    _, (header, row) = run(rows, [scored("s_001", 4)])
+    assert row[header.index("Grade")] == "4" and "Feedback comments" not in header
 
 
 def test_blind_marking_in_moodle(hand_in, run):

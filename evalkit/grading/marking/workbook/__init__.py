@@ -15,6 +15,7 @@ from evalkit.grading.model import Item, Mark, Question, Result
 
 #: What earlier reads of this workbook returned since it was written, by student, lesson, question.
 Taken = Mapping[tuple[str, str, str], Mark]
+_NONE: Taken = {}
 
 
 def _items(questions: list[Question], results: list[Result]) -> dict[Key, Item]:
@@ -30,12 +31,13 @@ def _items(questions: list[Question], results: list[Result]) -> dict[Key, Item]:
 class Workbook:
     """A workbook that is loaded once, to be read and then written. It need not exist yet."""
 
-    def __init__(self, path: Path, taken: Taken = {}) -> None:
+    def __init__(self, path: Path, taken: Taken = _NONE) -> None:
         self._contents = Contents(path)
         for (student, lesson, question), mark in taken.items():
             self._contents.taken[student, reference(lesson, question)] = mark
         #: After `read`: a line for each changed row whose answer is not among the results.
-        #: The row keeps its mark, which a later read takes if the answer returns.
+        #: The row keeps its mark, which a later read takes if the answer returns. So while
+        #: this list is not empty, the workbook must be read again even if its bytes are the same.
         self.waiting: list[str] = []
 
     def read(self, questions: list[Question], results: list[Result]) -> list[Mark]:
@@ -54,10 +56,12 @@ class Workbook:
 
 
 def read(
-    path: Path, questions: list[Question], results: list[Result], taken: Taken = {}
+    path: Path, questions: list[Question], results: list[Result], taken: Taken = _NONE
 ) -> list[Mark]:
     return Workbook(path, taken).read(questions, results)
 
 
-def write(path: Path, questions: list[Question], results: list[Result], taken: Taken = {}) -> None:
+def write(
+    path: Path, questions: list[Question], results: list[Result], taken: Taken = _NONE
+) -> None:
     Workbook(path, taken).write(questions, results)

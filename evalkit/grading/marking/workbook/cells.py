@@ -46,7 +46,7 @@ def text(cell: Any) -> str:
 
 
 def points(cell: Any) -> float | None:
-    if not (entered := text(cell)):
+    if not (entered := unicodedata.normalize("NFKC", text(cell))):  # Full-width digits count.
         return None
     if cell.is_date:
         raise Refused("the points have turned into a date; format the cell as a number")

@@ -192,7 +192,7 @@ def _moodle(header: Row, rows: list[Row]) -> Layout | None:
     # Between the name and the status, the site shows the identity fields that it chooses.
     named = _find(header, "Full name") or ([1] if grades[0] > 2 else [])
     fields = range(2, grades[0] - 1)
-    ids = _find(header, "Username", "ID number")
+    ids = _find(header, "Username", "ID number", "Email address")
     # In other languages these two are found by place. Optional columns may stand beside them.
     status = _find(header, "Status") or [i for i in range(1, grades[0]) if i not in named]
     changeable = _find(header, "Grade can be changed") or [grades[0] + 2, grades[0] + 3]
@@ -201,7 +201,7 @@ def _moodle(header: Row, rows: list[Row]) -> Layout | None:
             row,
             " ".join(_cells(row, named)),
             match[2],
-            _cells(row, [i for i in fields if i in ids or _EMAIL.fullmatch(row[i])]),
+            _cells(row, ids + [i for i in fields if i not in ids and _EMAIL.fullmatch(row[i])]),
             locked=not _MOODLE_NO.isdisjoint(_composed(row, changeable)),
             draft=any(map(_MOODLE_DRAFT.match, _composed(row, status))),
         )

@@ -10,7 +10,7 @@ from evalkit.grading.model import Result, Student
 from evalkit.grading.reports.export.layouts import Column, Enrolled, Layout
 
 #: Platforms whose downloads identify a student by a number that means nothing elsewhere.
-_INTERNAL_IDS = ("canvas", "moodle", "brightspace", "gradescope")
+_INTERNAL_IDS = ("canvas", "moodle", "brightspace")
 
 
 @dataclass
@@ -94,7 +94,7 @@ class _Roster:
                 aliases.add(row.key)
             for alias in {_fold(alias) for alias in aliases} - {""}:
                 self.by_alias[alias].append(row)
-        self.lists_logins = any(self._by_login(student) for student in students)
+        self.lists_logins = any(self._by_login(student, student.login) for student in students)
 
     def rows(self, student: Student) -> list[Enrolled]:
         """The rows that may be the student's."""
@@ -110,23 +110,23 @@ class _Roster:
     def _named(self, student: Student) -> list[Enrolled]:
         return self.by_name[_letters(student.name)] if _letters(student.name) else []
 
-    def _by_login(self, student: Student) -> list[Enrolled]:
+    def _by_login(self, student: Student, login: str) -> list[Enrolled]:
         """The whole login; or, if the names agree, the part of an email address before the @."""
-        login = _fold(student.login)
-        if rows := self.by_alias[login]:
+        if rows := self.by_alias[_fold(login)]:
             return rows
         named = self._named(student)
-        return [row for row in self.by_alias[login.partition("@")[0]] if row in named]
+        return [row for row in self.by_alias[_fold(login).partition("@")[0]] if row in named]
 
     def _from_another_platform(self, student: Student) -> list[Enrolled]:
-        if student.login or student.platform in _INTERNAL_IDS:
-            return self._by_login(student)
-        return self.by_alias[_fold(student.platform_id or student.id)]
+        rows = self._by_login(student, student.login)
+        if rows or student.platform in _INTERNAL_IDS:
+            return rows
+        return self._by_login(student, student.platform_id or student.id)
 
     def _from_brightspace(self, student: Student) -> list[Enrolled]:
         """Its gradebook may lack every id that its downloads carry. Only then do names count."""
         if student.login and self.lists_logins:
-            return self._by_login(student)
+            return self._by_login(student, student.login)
         named = self._named(student)
         by_id = [row for row in self.by_alias[student.platform_id] if row in named or not row.name]
         # A student who was stored without a login may have it at the start of the name.
