@@ -13,12 +13,22 @@ Cell = dict[str, Any]
 Notebook = dict[str, Any]
 Role = Literal["answer", "test", "question", "demo", "prose"]
 
+NUMBER = r"(?:\d*\.\d+|\d+(?:,\d\d?)?)"
+POINTS_WORD = r"(?:points?|pts?|marks?)\b\.?"
+#: "### Exercise 3.1 · Recall (2 points)", at any level and with any usual punctuation.
 TASK_HEADING = re.compile(
-    r"^### (?P<label>(?:Exercise|Question)[^·\n]*) · (?P<title>.+) "
-    r"\((?P<points>\d+(?:\.\d+)?) points?\)$",
-    re.MULTILINE,
+    rf"""^(?=.{{0,400}}$)  # Students' cells are searched too, so the work on a line is bounded.
+    [ ]{{0,3}}\#{{1,6}}[ \t]+[*_]*
+    (?P<label>(?:Exercise|Question)
+        (?:[^·\n]*?(?=[ ]*·) | (?![a-z])(?>[ ]*[a-z]?\d+(?:[.-]\d+)*[a-z]?\b)?))
+    [^\S\n]*+(?:[-–—·:.|)]++[^\S\n]*+)?+
+    (?P<title>.+?)
+    (?:[^\S\n]*+[(\[][ ]* | (?:[ ][-–—·|]|[:,])[ ]+(?=[\d.][^)\]\n]*+$))
+    (?P<points>{NUMBER})[^\S\n]*{POINTS_WORD}[ ]*[)\]]?(?:[*_\#:.]|[^\S\n])*+$""",
+    re.MULTILINE | re.IGNORECASE | re.VERBOSE,
 )
 _PARSING = threading.Lock()  # In Python 3.11, two threads that parse at once can both fail.
+_NOT_HIDDEN = ast.Constant(False)
 DERIVED_ID = re.compile(r"ek-[0-9a-f]{12}(-\d+)?")
 
 
@@ -63,12 +73,32 @@ def statements(source: str) -> list[ast.stmt]:
         return []
 
 
+def is_check(node: ast.AST) -> bool:
+    """Whether this calls evalkit's `check`, in whatever form."""
+    match node:
+        case ast.Call(ast.Name("check")):
+            return True
+        case ast.Call(ast.Attribute(ast.Name(module) | ast.Attribute(attr=module), "check")):
+            return module == "exercises"
+    return False
+
+
 def check_call(statement: ast.stmt) -> tuple[str, str, bool] | None:
-    """The exercise, the function and whether it is hidden, if this is a call of `check`."""
-    match statement:
-        case ast.Expr(ast.Call(ast.Name("check"), [ast.Constant(str(name)), function], keywords)):
-            hidden = any(k.arg == "hidden" and ast.unparse(k.value) == "True" for k in keywords)
-            return name, ast.unparse(function), hidden
+    """The exercise, the function and whether it is hidden, if this is a call of `check`.
+
+    The name and `hidden` must be written out. `student_copy` refuses a source with other forms.
+    """
+    call = statement.value if isinstance(statement, ast.Expr) else None
+    if not (isinstance(call, ast.Call) and is_check(call)):
+        return None
+    given: dict[str | None, ast.expr] = dict(zip(("name", "function"), call.args, strict=False))
+    given |= {keyword.arg: keyword.value for keyword in call.keywords}
+    if len(given) != len(call.args) + len(call.keywords):
+        return None
+    match given.pop("name", None), given.pop("function", None), given.pop("hidden", _NOT_HIDDEN):
+        case ast.Constant(str(name)), ast.expr() as function, ast.Constant(hidden):
+            if not given and not isinstance(function, ast.Starred):
+                return name, ast.unparse(function), bool(hidden)
     return None
 
 

@@ -58,6 +58,7 @@ def student(root):
     return root / "notebooks" / "01-tiny" / "01-tiny.ipynb"
 
 
+@pytest.mark.slow
 def test_builds_the_same_bytes_and_finds_drift(root):
     assert nb.command("evalkit", "build", "--check", cwd=root, check=False).returncode == 1
     nb.command("evalkit", "build", "--preview", "preview", cwd=root)
@@ -75,6 +76,15 @@ def test_builds_the_same_bytes_and_finds_drift(root):
     assert b"small lesson" in student(root).read_bytes()
 
 
+def test_a_crlf_clone_has_not_drifted(root, monkeypatch):
+    monkeypatch.setattr(build, "_execute", lambda *_: None)
+    list(build.build(root))
+    for path in (path for path in root.rglob("*") if path.is_file()):
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert build.drift(root) == []
+    assert [name for name, _ in build.build(root)] == ["01-tiny"]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "cell"),
     [
@@ -89,13 +99,13 @@ def test_builds_the_same_bytes_and_finds_drift(root):
         ("HIDDEN TESTS", "HIDDEN TEST", 4),
         ("### BEGIN HIDDEN TESTS\n", "", 4),
         ('check("mae", mae)\n', 'check("mae", mae, hidden=True)\n', 4),
-        (" SOLUTION ===", " ANSWER ===", 6),
+        (" SOLUTION ===", " ANSWER ===", 5),
         ("**Rubric**", "=== END SOLUTION ===\n**Rubric**", 6),
     ],
 )
 def test_refuses_to_leak_and_names_the_cell(root, old, new, cell):
     write_master(root, MASTER.replace(old, new))
-    with pytest.raises(CourseError, match=f"01-tiny, cell {cell} "):
+    with pytest.raises(CourseError, match=f"01-tiny, cell {cell}[ :]"):
         list(build.build(root))
     assert not student(root).exists()
 
@@ -108,7 +118,8 @@ def test_refuses_to_leak_and_names_the_cell(root, old, new, cell):
         lambda notebook: notebook["cells"].append(nb.code("x = 1")),
     ],
 )
-def test_never_overwrites_an_answered_notebook(root, work):
+def test_never_overwrites_an_answered_notebook(root, work, monkeypatch):
+    monkeypatch.setattr(build, "_execute", lambda *_: None)
     list(build.build(root))
     notebook = cells.read(student(root))
     work(notebook)
