@@ -67,7 +67,7 @@ def start(
     if folder.name.startswith("-"):
         raise typer.BadParameter(f"name the folder first, as in: evalkit start work {folder}")
     copied, kept = copy_lessons(folder)
-    echo(f"{folder}: copied {copied} notebooks, and kept {kept} that were there.")
+    echo(f"{folder}: copied {copied} files, and kept {kept} that were there.")
     if lab:
         raise typer.Exit(open_lab(folder, context.args))
 
@@ -180,9 +180,7 @@ def release(
     """Write a repository for your students, without solutions, rubrics or seed."""
     from evalkit.course.release import release
 
-    echo(
-        f"{folder} is ready to publish, with: {', '.join(release(folder, lessons, repo, course))}."
-    )
+    echo("\n".join(release(folder, lessons, repo, course).summary()))
 
 
 @app.command(rich_help_panel="Writing lessons")

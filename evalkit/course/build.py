@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError
 
 from evalkit.course import cells, files, lessons
 from evalkit.course.cells import Notebook
@@ -67,7 +65,7 @@ def build(root: Path, wanted: Sequence[str] | None = None) -> Iterator[tuple[str
     copies = {name: for_students(source, name) for name, source in sources.items()}
     for name in sources:
         path = _student_path(root, name)
-        if path.exists() and not _replaceable(path, name):
+        if path.exists() and not is_untouched(path, name):
             raise CourseError(
                 f"Someone has worked in {path}, so nothing was built. Move it out of notebooks/ "
                 "and build again. `evalkit start` makes a folder to work in."
@@ -80,14 +78,10 @@ def build(root: Path, wanted: Sequence[str] | None = None) -> Iterator[tuple[str
         yield name, source
 
 
-def _replaceable(path: Path, name: str) -> bool:
-    try:
-        return is_untouched(cells.read(path), name)
-    except (ValueError, KeyError):
-        return False
-
-
 def _execute(notebook: Any, name: str) -> None:
+    from nbclient import NotebookClient
+    from nbclient.exceptions import CellExecutionError
+
     metadata = dict(notebook["metadata"])
     client = NotebookClient(
         notebook, timeout=600, record_timing=False, store_widget_state=False, coalesce_streams=True

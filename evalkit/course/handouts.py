@@ -90,7 +90,7 @@ def publish(source: Path, release: Path) -> Handouts:
     wanted = {release.name, *handouts.published}
     for path in sorted(release.parent.rglob("*"), reverse=True):  # A folder after its contents.
         name = path.relative_to(release.parent).as_posix()
-        if any(map(_is_hidden, name.split("/"))):
+        if any(map(is_hidden, name.split("/"))):
             continue
         if path.is_dir() and not path.is_symlink():
             if not any(path.iterdir()):
@@ -119,11 +119,11 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
     if any(visited.is_relative_to(real) for visited in above):
         return
     for path in sorted(folder.iterdir()):
-        if not _is_hidden(path.name):
+        if not is_hidden(path.name):
             yield from _walk(path, (*above, real)) if path.is_dir() else [path]
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return name.startswith(".") or name == "__pycache__"
 
 

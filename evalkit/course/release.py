@@ -1,18 +1,23 @@
 """`evalkit release`: a repository for a taught class, with no solutions, rubrics or seed."""
 
 import re
-import shutil
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from evalkit import content
-from evalkit.course import cells, files, folder, lessons
-from evalkit.course.cells import Notebook
+from evalkit.course import cells, files, handouts, lessons
 from evalkit.course.errors import CourseError
-from evalkit.course.student_copy import is_untouched
+from evalkit.course.handouts import Handouts
+from evalkit.course.paths import Course
+from evalkit.course.release_folder import INDEX, MANIFEST, ReleaseFolder
 
-_LESSON_LINK = re.compile(r"\[([^\]]+)\]\((?:\.\./)?(\d\d-[\w-]+)/\2\.ipynb\)")
+_LESSON_ROW = re.compile(r"(?m)^\|.*\]\(([^/()]+)/\1\.ipynb\).*\n?")
+_GROUP = r"\| \| \*\*.*\n?"
+_GROUP_WITHOUT_LESSONS = re.compile(rf"(?m)^{_GROUP}(?={_GROUP}|^(?!\|)|\Z)")
+_TABLE_OF_LESSONS = re.compile(r"(?m)^\| \| Lesson \|.*\n(?:\|.*\n?)*")
+_IGNORED_BY_GIT = ".venv/\n__pycache__/\n.ipynb_checkpoints/\n/work/\n"
 _BADGE = "[![Open on Binder](https://mybinder.org/badge_logo.svg)]"
 _README = """\
 # evalkit: evaluating machine-learning models
@@ -48,6 +53,25 @@ NLP, University of Tübingen, 2017). `evalkit.datasets` credits the data. See [L
 """
 
 
+@dataclass(frozen=True)
+class Release:
+    """`removed` are the lessons of an earlier release that the folder no longer holds."""
+
+    folder: Path
+    lessons: list[str]
+    removed: list[str]
+    handouts: list[Handouts]
+
+    def summary(self) -> list[str]:
+        lines = [f"{self.folder} is ready to publish, with: {', '.join(self.lessons)}."]
+        if self.removed:
+            lines.append(
+                f"Removed: {', '.join(self.removed)}. "
+                "If you committed them earlier, they are still in the repository's history."
+            )
+        return lines + [line for lesson in self.handouts for line in lesson.summary()]
+
+
 def binder_link(repository: str) -> str:
     """The address at which mybinder.org opens a public repository at the course index."""
     if match := re.fullmatch(r"git@([\w.-]+):(.+)", repository):
@@ -63,74 +87,97 @@ def binder_link(repository: str) -> str:
 
 def release(
     target: Path, wanted: Sequence[str] | None, repository: str | None, course: Path | None = None
-) -> list[str]:
-    """Write the release, from the course's version of the lessons if one is given.
+) -> Release:
+    """Make `target` hold exactly the lessons `wanted`, from the course if one is given.
 
-    An earlier release in `target` is updated. Returns the names of the lessons that it now has.
+    An earlier release in `target` is updated. If that would lose anyone's work, nothing changes.
     """
     _refuse_other_folders(target)
-    binder = _binder_line(target / "README.md", repository)
+    earlier_binder = _earlier_binder_line(target / "README.md")
+    binder = f"{_BADGE}({binder_link(repository)})" if repository else earlier_binder
     if course is not None:
+        from evalkit.course import folder
+
         with folder.opened(course):
-            names = content.notebooks(course / "source")
-        available = {name: course / "release" / name / f"{name}.ipynb" for name in names}
+            sources = content.notebooks(course / "source")
+        released = {name: Course(course).release(name) for name in sources}
     else:
-        available = content.notebooks(content.root() / "notebooks")
-    chosen = lessons.select(available, wanted)
-    present = content.notebooks(target / "notebooks")
-    names_now = sorted({*chosen, *present})
-    for name in chosen:
-        if name in present:
-            _refuse_answered(present[name])
-    for name in chosen:
-        destination = target / "notebooks" / name
-        files.write(destination / f"{name}.ipynb", available[name].read_bytes())
-        for extra in folder.handouts(available[name].parent):
-            files.write(destination / extra.relative_to(available[name].parent), extra.read_bytes())
-    index = cells.read(content.root() / "notebooks" / "index.ipynb")
-    files.write(target / "notebooks" / "index.ipynb", cells.dumps(_only(index, names_now)))
-    _copy_package(target)
-    listing = "\n".join(f"- [{name}](notebooks/{name}/{name}.ipynb)" for name in names_now)
-    files.write(target / "README.md", _README.format(binder=binder, lessons=listing))
-    return names_now
+        sources = released = content.notebooks(content.root() / "notebooks")
+    chosen = {name: released[name] for name in lessons.select(released, wanted)}
+    earlier = list(content.notebooks(target / "notebooks"))
+    sorted_files = [handouts.choose(sources[name], path) for name, path in chosen.items()]
 
-
-def _binder_line(readme: Path, repository: str | None) -> str:
-    if repository:
-        return f"{_BADGE}({binder_link(repository)})"
-    lines = readme.read_text(encoding="utf-8").splitlines() if readme.exists() else []
-    without = "On Binder: give mybinder.org this repository's address."
-    return next((line for line in lines if line.startswith(_BADGE)), without)
+    # The README comes first, because it marks the folder as a release.
+    contents = {"README.md": _readme(binder, list(chosen)), INDEX: _index(chosen), **_package()}
+    for name, found in zip(chosen, sorted_files, strict=True):
+        contents[f"notebooks/{name}/{name}.ipynb"] = chosen[name].read_bytes()
+        for file in found.published:
+            contents[f"notebooks/{name}/{file}"] = (sources[name].parent / file).read_bytes()
+    originals = {name: path.parent for name, path in sources.items()} if course else {}
+    ReleaseFolder(target, _readme(earlier_binder, earlier), originals).update(contents)
+    if not (target / ".gitignore").exists():
+        files.write(target / ".gitignore", _IGNORED_BY_GIT)
+    return Release(target, list(chosen), [n for n in earlier if n not in chosen], sorted_files)
 
 
 def _refuse_other_folders(target: Path) -> None:
-    readme = target / "README.md"
-    is_release = readme.is_file() and readme.read_bytes().startswith(_README[:50].encode())
+    readme, title = target / "README.md", _README.partition("\n")[0].encode()
+    has_our_readme = readme.is_file() and readme.read_bytes().splitlines()[:1] == [title]
+    is_release = (target / MANIFEST).is_file() or has_our_readme
     occupied = target.exists() and any(not p.name.startswith(".") for p in target.iterdir())
     if (occupied and not is_release) or (target / "solutions").exists():
         raise CourseError(f"{target} is neither empty nor an earlier release. Choose a new folder.")
 
 
-def _refuse_answered(path: Path) -> None:
-    if not is_untouched(cells.read(path), path.stem):
-        raise CourseError(f"Someone has worked in {path}. Move it out of the release first.")
+def _earlier_binder_line(readme: Path) -> str:
+    text = readme.read_text(encoding="utf-8", errors="replace") if readme.exists() else ""
+    without = "On Binder: give mybinder.org this repository's address."
+    return next((line for line in text.splitlines() if line.startswith(_BADGE)), without)
 
 
-def _only(index: Notebook, names: list[str]) -> Notebook:
-    """The index, without links to lessons that the release lacks."""
+def _readme(binder: str, names: list[str]) -> bytes:
+    links = (_link(name, f"notebooks/{name}/{name}.ipynb") for name in names)
+    return _README.format(binder=binder, lessons="\n".join(f"- {link}" for link in links)).encode()
+
+
+def _link(text: str, path: str) -> str:
+    escaped = re.sub(r"[\\|\[\]<]", r"\\\g<0>", text)
+    return f"[{escaped}]({quote(path)})"
+
+
+def _index(chosen: dict[str, Path]) -> bytes:
+    """The course index, whose table lists exactly the chosen lessons."""
+    index = cells.read(content.root() / INDEX)
     for cell in index["cells"]:
-        cell["source"] = _LESSON_LINK.sub(lambda m: m[0] if m[2] in names else m[1], cell["source"])
-    return index
+        cell["source"] = _TABLE_OF_LESSONS.sub(lambda m: _table(m[0], chosen), cell["source"])
+        cell["id"] = cells.derived_id("index", cell)
+    return cells.dumps(index).encode()
 
 
-def _copy_package(target: Path) -> None:
-    package = content.PACKAGE
-    ignore = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(package, target / "evalkit", ignore=ignore, dirs_exist_ok=True)
-    for name in ("environment.yml", "LICENSE"):
-        files.write(target / name, (content.root() / name).read_bytes())
-    project = (content.root() / "pyproject.toml").read_text(encoding="utf-8")
+def _table(table: str, chosen: dict[str, Path]) -> str:
+    listed = _LESSON_ROW.findall(table)
+    table = _LESSON_ROW.sub(lambda row: row[0] if row[1] in chosen else "", table)
+    table += "| | **More lessons** | |\n"
+    for name, path in chosen.items():
+        if name not in listed:
+            table += f"| | {_link(_title(path), f'{name}/{name}.ipynb')} | |\n"
+    return _GROUP_WITHOUT_LESSONS.sub("", table)
+
+
+def _title(path: Path) -> str:
+    """A notebook's first heading, if it opens with one; otherwise its name."""
+    first = [cell for cell in cells.read(path)["cells"][:1] if cell["cell_type"] == "markdown"]
+    heading = re.match(r"\s*# (.+)", first[0]["source"]) if first else None
+    return heading[1].strip() if heading else path.stem
+
+
+def _package() -> dict[str, bytes]:
+    """The evalkit package, and the files that install it without the solutions."""
+    root, package = content.root(), handouts.beside(content.PACKAGE)
+    project = (root / "pyproject.toml").read_text(encoding="utf-8")
     project = re.sub(r'(?m)^"solutions" = .*\n', "", project.partition("\n[tool.pytest")[0])
-    files.write(target / "pyproject.toml", project)
-    if not (target / ".gitignore").exists():
-        files.write(target / ".gitignore", ".venv/\n__pycache__/\n.ipynb_checkpoints/\n")
+    return {
+        "pyproject.toml": project.encode(),
+        **{name: (root / name).read_bytes() for name in ("environment.yml", "LICENSE")},
+        **{f"evalkit/{name}": path.read_bytes() for name, path in package.items()},
+    }

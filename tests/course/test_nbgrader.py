@@ -18,10 +18,15 @@ def book(course):
     return Gradebook(f"sqlite:///{course / 'gradebook.db'}", "evalkit")
 
 
+def exported(path):
+    return {row["student_id"]: row["score"] for row in nb.rows(path)}
+
+
 def snapshot(course):
     return {p: p.read_bytes() for p in course.rglob("*") if p.is_file() and p.name != ".lock"}
 
 
+@pytest.mark.slow
 def test_init_knows_every_lesson_and_harms_nothing_when_run_again(tmp_path):
     course = tmp_path / "a course"
     nb.command("evalkit", "init", course, PATH="")
@@ -42,6 +47,25 @@ def test_init_leaves_another_nbgrader_course_alone(tmp_path):
     refused = nb.command("evalkit", "init", tmp_path, check=False)
     assert (refused.returncode, "another kind" in refused.stderr) == (2, True)
     assert len(snapshot(tmp_path)) == 1
+
+
+@pytest.mark.slow
+def test_generate_assignment_keeps_back_what_evalkit_does(course, make_course):
+    def edit(source):
+        source["cells"].append(nb.code("open('data.csv')"))
+        essay = find(source, ESSAY)
+        essay["source"] = essay["source"].replace("**Rubric**", "![](attachment:a.png)\n**Rubric**")
+        essay["attachments"] = {"a.png": {"image/png": "SECRET00"}}
+        essay["metadata"]["history"] = source["metadata"]["widgets"] = {"state": "SECRET"}
+
+    nb.edit_source(course, edit)
+    nb.hand_in(course / "source" / FIRST, {"data.csv": b"1", "answer_key.md": b"SECRET"})
+    make_course(course)
+    said = nb.command("nbgrader", "generate_assignment", FIRST, "--force", cwd=course).stderr
+    assert "answer_key.md: the students' notebook does not name it" in said
+    released = snapshot(course / "release")
+    assert {path.name for path in released} == {f"{FIRST}.ipynb", "data.csv"}
+    assert not any(b"SECRET" in data for data in released.values())
 
 
 @pytest.fixture(scope="module")
@@ -82,16 +106,21 @@ def graded(tmp_path_factory, make_course):
     nb.hand_in(course / "submitted", {f"{s}/{FIRST}/{FIRST}.ipynb": n for s, n in work.items()})
     for command in ("autograde", "generate_feedback"):
         nbgrader(command, FIRST)
-    nbgrader("export", "--to", "exported.csv")
+    nbgrader("export")
     return course, next(p.name for p in (course / "submitted").iterdir() if p.name not in work)
 
 
+@pytest.mark.slow
 def test_scores(graded):
     course, student = graded
-    scores = {row["student_id"]: float(row["score"]) for row in nb.rows(course / "exported.csv")}
+    with book(course) as gradebook:
+        scores = {work.student_id: work.score for work in gradebook.assignment_submissions(FIRST)}
     assert scores == {student: 11, "blank": 0, "wrong": 8, "skipping": 8, "hidden": 9}
+    final = {"blank": "0.0", "wrong": "8.0", "skipping": "8.0"}
+    assert exported(course / "nbgrader-grades.csv") == {**final, student: "", "hidden": ""}
 
 
+@pytest.mark.slow
 def test_feedback_names_the_mistake_and_shows_no_hidden_test_or_seed(graded):
     course, _ = graded
     assert "squared correlation" in nb.feedback(course, "wrong")
@@ -102,6 +131,7 @@ def test_feedback_names_the_mistake_and_shows_no_hidden_test_or_seed(graded):
             assert secret not in page
 
 
+@pytest.mark.slow
 def test_validate(graded):
     course, _ = graded
     nb.hand_in(course / "mine", {f"{FIRST}/{FIRST}.ipynb": solved(essays=True)})
@@ -114,6 +144,7 @@ def test_validate(graded):
     assert "Success!" in says["mine"].stdout
 
 
+@pytest.mark.slow
 def test_evalkit_takes_over_from_nbgrader_and_keeps_its_marks(graded, grade):
     course, student = graded
     with book(course) as gradebook:
@@ -122,9 +153,7 @@ def test_evalkit_takes_over_from_nbgrader_and_keeps_its_marks(graded, grade):
     grade(course / "submitted", course)
     assert nb.exercises(course)[student, ESSAY]["score"] == "1.5"
     nb.command("nbgrader", "export", "--to", "exported-again.csv", cwd=course)
-    scores = {
-        row["student_id"]: float(row["score"]) for row in nb.rows(course / "exported-again.csv")
-    }
-    assert scores == {student: 12.5, "blank": 0, "wrong": 8, "skipping": 8, "hidden": 9}
+    final = {"blank": "0.0", "wrong": "8.0", "skipping": "8.0"}
+    assert exported(course / "exported-again.csv") == {**final, student: "", "hidden": ""}
     nb.command("nbgrader", "generate_feedback", FIRST, "--force", "--student=wrong", cwd=course)
     assert "squared correlation" in nb.feedback(course, "wrong")

@@ -12,6 +12,7 @@ from tests.lessons.support import LESSONS
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
+@pytest.mark.slow
 def test_nbval_runs_the_solution(lesson):
     path = nb.paths(lesson)[0]
     options = "-q", "--nbval-lax", "--nbval-current-env", "-p", "no:cacheprovider"
@@ -21,6 +22,7 @@ def test_nbval_runs_the_solution(lesson):
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
+@pytest.mark.slow
 def test_in_a_blank_notebook_only_the_checks_fail(lesson, tmp_path):
     notebook = nbformat.read(nb.paths(lesson)[1], 4)
     resources = {"metadata": {"path": tmp_path}}

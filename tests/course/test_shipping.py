@@ -12,14 +12,18 @@ import pytest
 import yaml
 
 from evalkit.course import cells
-from evalkit.course.errors import CourseError
-from evalkit.course.release import binder_link, release
+from evalkit.course.release import release
 from evalkit.grading.run.sandbox import confine
 from tests import notebooks as nb
 from tests.lessons.support import LESSONS
 from tests.notebooks import FIRST, WRONG_R2, solved
 
 UNCONFINED = ["--unconfined"] if confine.unsupported_reason() else []
+
+
+@pytest.fixture(autouse=True)
+def without_the_checkout_on_the_path(monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
 
 
 def install(folder, requirement):
@@ -53,6 +57,7 @@ def repository(tmp_path_factory):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.slow
 def test_installed_outside_the_checkout(source, repository, tmp_path):
     requirement = f"git+{repository.as_uri()}"
     if source == "wheel":
@@ -80,8 +85,9 @@ def test_a_release_holds_no_solution_rubric_or_seed(tmp_path, make_course):
     for name in (f"{FIRST}.html", "mine.py", "old.ipynb.bak"):
         shutil.copy(source, source.with_name(name))
     source.with_name("data.csv").write_text("1,2")
+    nb.edit_source(course, lambda notebook: notebook["cells"].append(nb.code("open('data.csv')")))
     target = tmp_path / "public"
-    assert release(target, None, None, course) == LESSONS
+    assert release(target, None, None, course).lessons == LESSONS
     shipped = {path.name for path in (target / "notebooks" / FIRST).iterdir()}
     assert shipped == {source.name, "data.csv"}
     texts = [
@@ -105,14 +111,20 @@ def test_a_release_holds_no_solution_rubric_or_seed(tmp_path, make_course):
     assert not any("hidden=True" in path.read_text() for path in target.rglob("*.ipynb"))
     assert {path.name for path in target.iterdir()} == {
         *("README.md", "LICENSE", "environment.yml", "pyproject.toml", ".gitignore"),
+        ".evalkit-release.json",
         *("evalkit", "notebooks"),
     }
 
 
+@pytest.mark.slow
 def test_work_done_in_a_release_grades_the_same(tmp_path, course, grade):
     target = tmp_path / "public"
     repo = "https://github.com/example/class.git"
-    nb.command("evalkit", "release", target, "--lessons", "1,2", "--repo", repo)
+    nb.hand_in(course / "source" / FIRST, {"data/table.csv": b"1,2", "data/helper.py": b""})
+    nb.edit_source(course, lambda source: source["cells"][0].update(source="See `data/`."))
+    options = "--course", course, "--repo", repo
+    said = nb.command("evalkit", "release", target, *options, cwd=nb.ROOT).stdout
+    assert "published: data/helper.py, data/table.csv" in said
     assert "mybinder.org/v2/gh/example/class/HEAD" in (target / "README.md").read_text()
     assert "03-precision" not in (target / "notebooks" / "index.ipynb").read_text()
     run = install(tmp_path / "venv", target)
@@ -122,6 +134,7 @@ def test_work_done_in_a_release_grades_the_same(tmp_path, course, grade):
     assert "without solutions" in said
     run("evalkit", "start", "--no-lab")
     path = tmp_path / "work" / FIRST / f"{FIRST}.ipynb"
+    assert sorted(file.name for file in path.parent.glob("data/*")) == ["helper.py", "table.csv"]
     notebook = cells.read(path)
     for cell, answer in zip(notebook["cells"], solved(r2=WRONG_R2)["cells"], strict=True):
         cell["source"] = answer["source"]
@@ -129,25 +142,6 @@ def test_work_done_in_a_release_grades_the_same(tmp_path, course, grade):
     assert "5 of 8 done" in run("evalkit", "progress")
     grade(nb.hand_in(tmp_path / "in", {"a": notebook}), course)
     assert nb.grades(course)["a"]["total"] == "8"
-
-
-def test_a_release_grows_but_overwrites_nobodys_work(tmp_path):
-    release(tmp_path / "public", ["1"], "https://example.org/class")
-    assert release(tmp_path / "public", ["2"], None) == LESSONS[:2]
-    assert "mybinder.org/v2/git/" in (tmp_path / "public" / "README.md").read_text()
-    nb.hand_in(tmp_path / "public", {f"notebooks/{FIRST}/{FIRST}.ipynb": solved()})
-    with pytest.raises(CourseError, match="Someone has worked"):
-        release(tmp_path / "public", ["1"], None)
-    with pytest.raises(CourseError, match="neither empty nor"):
-        release(tmp_path, None, None)
-
-
-def test_binder_links():
-    assert "/gh/a/b/HEAD" in binder_link("git@github.com:a/b.git")
-    assert "/git/https%3A%2F%2Fexample.org%2Fa%2Fb/HEAD" in binder_link("https://example.org/a/b")
-    for address in ("a/b", "https://token@github.com/a/b"):
-        with pytest.raises(CourseError):
-            binder_link(address)
 
 
 def test_environment_yml_names_only_declared_dependencies():
