@@ -68,7 +68,7 @@ def choose(source: Path, release: Path) -> Handouts:
     if not present:
         return handouts
     named = Mentions(cells.read(release)["cells"], present).named
-    outputs = Mentions(cells.read(source)["cells"], present).outputs
+    outputs = Mentions(cells.read(source)["cells"], present).outputs if named else set()
     for name in present:
         if name not in named:
             handouts.withheld[name] = Reason.NOT_NAMED

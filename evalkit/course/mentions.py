@@ -111,7 +111,7 @@ class Mentions:
                 below = "**/" if name == "rglob" else ""
                 self._use(f"{folder}/{below}{pattern}", is_glob=True)
                 return True
-        elif name in _LISTING or ast.unparse(call.func).startswith("sys.path."):
+        elif name in _LISTING or _extends_import_path(call):
             for path in filter(None, map(self._path, operands)):
                 self._use(f"{path}/")
         return False
@@ -174,6 +174,10 @@ class Mentions:
 
 def _called(call: ast.Call) -> str:
     return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+
+
+def _extends_import_path(call: ast.Call) -> bool:
+    return _called(call) in ("append", "insert") and ast.unparse(call.func).startswith("sys.path.")
 
 
 def _opens_to_write(call: ast.Call) -> bool:

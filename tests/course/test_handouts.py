@@ -54,6 +54,7 @@ def publish(folder, visible, hidden=""):
         (code("D = Path('data')"), DATA),
         (code("load('data/')"), DATA),
         (code("os.listdir('data')"), DATA),
+        (code("sys.path.append('data')"), DATA),
         (code("Path('data') / name"), DATA),
         (code("glob.glob('data/*.csv')"), DATA[1:]),
         (code("Path('data').glob('*.csv')"), DATA[1:]),

@@ -121,7 +121,7 @@ def test_work_done_in_a_release_grades_the_same(tmp_path, course, grade):
     target = tmp_path / "public"
     repo = "https://github.com/example/class.git"
     nb.hand_in(course / "source" / FIRST, {"data/table.csv": b"1,2", "data/helper.py": b""})
-    nb.edit_source(course, lambda source: source["cells"][0].update(source="See `data/`."))
+    nb.edit_source(course, lambda source: source["cells"].append(nb.markdown("See `data/`.")))
     options = "--course", course, "--repo", repo
     said = nb.command("evalkit", "release", target, *options, cwd=nb.ROOT).stdout
     assert "published: data/helper.py, data/table.csv" in said
@@ -136,7 +136,7 @@ def test_work_done_in_a_release_grades_the_same(tmp_path, course, grade):
     path = tmp_path / "work" / FIRST / f"{FIRST}.ipynb"
     assert sorted(file.name for file in path.parent.glob("data/*")) == ["helper.py", "table.csv"]
     notebook = cells.read(path)
-    for cell, answer in zip(notebook["cells"], solved(r2=WRONG_R2)["cells"], strict=True):
+    for cell, answer in zip(notebook["cells"][:-1], solved(r2=WRONG_R2)["cells"], strict=True):
         cell["source"] = answer["source"]
     path.write_bytes(nb.as_bytes(notebook))
     assert "5 of 8 done" in run("evalkit", "progress")
