@@ -125,6 +125,15 @@ def test_a_brightspace_login_tells_namesakes_apart(imported, name, login):
     assert imported("brightspace", rows, [scored(ria, 7)])[1] == ["", "7"]
 
 
+def test_a_brightspace_download_with_org_defined_ids(tmp_path, imported):
+    name = "652001-88100 - N0000001 - Ria Doe- Sep 24, 2024 926 PM - work.ipynb"
+    download = platforms.write_zip(tmp_path / "d.zip", {name: b"{}"})
+    (upload,) = collect(download, tmp_path / "u", Limits()).uploads
+    rows = ROWS["brightspace"](["Ria Doe", "Ria Doe"], LESSON)
+    rows[2][0] = "#N0000001"
+    assert imported("brightspace", rows, [scored(upload.student, 7)])[1] == ["", "7"]
+
+
 def test_brightspace_names_count_only_if_the_gradebook_lacks_the_logins(imported):
     rows = ROWS["brightspace"](["Ria Doe", "Al Roe"], LESSON)
     results = [
