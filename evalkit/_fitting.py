@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable
+from functools import partial
 from numbers import Integral
 from typing import Any, Protocol, TypeAlias
 
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalkit._validation import Indices, Values, as_array, as_targets, check_lengths, check_unmasked
+from evalkit.curves import average_precision, roc_auc
 from evalkit.splits import Split, kfold
 
 
@@ -81,6 +83,24 @@ def fit_copy(model: Model, X: Any, y: NDArray[Any]) -> Model:
     return fresh
 
 
+def unwrap(metric: Any) -> Any:
+    """The function behind a `functools.partial`."""
+    while isinstance(metric, partial):
+        metric = metric.func
+    return metric
+
+
 def shortfall(scores: Any, metric: Metric, y: NDArray[Any]) -> Any:
     """How far scores fall from the perfect one, metric(y, y). Less is better for any metric."""
-    return np.abs(np.asarray(scores) - metric(y, y))
+    return np.abs(np.asarray(scores) - _perfect_score(metric, y))
+
+
+def _perfect_score(metric: Metric, y: NDArray[Any]) -> float:
+    if unwrap(metric) in (roc_auc, average_precision):
+        return 1.0  # These take scores, for which the labels in y cannot stand in.
+    try:
+        return metric(y, y)
+    except ValueError:
+        if y.dtype.kind not in "iuf":
+            raise
+        return metric(y[y > 0], y[y > 0])  # A Poisson deviance cannot score a prediction of 0.

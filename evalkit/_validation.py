@@ -135,7 +135,8 @@ def as_scored(y_true: Values, scores: Values, positive: Any) -> tuple[NDArray[np
     labels, (true,) = as_codes(y_true=y_true)
     (score,) = as_numbers(scores=scores)
     check_lengths(y_true=true, scores=score)
-    positive = positive_label(positive, labels)
+    advice = " (in a metric, with functools.partial)"
+    positive = positive_label(positive, labels, advice)
     return np.array([label == positive for label in labels])[true], score
 
 
@@ -151,6 +152,16 @@ def as_targets(**columns: Values) -> list[NDArray[Any]]:
         np.array(a.tolist()) if a.dtype == object and isinstance(a[0], _NUMBER) else a
         for a in arrays.values()
     ]
+
+
+def as_predictions(y_true: Values, **predictions: Values) -> list[NDArray[Any]]:
+    """Return the truth and each model's predictions. Numbers can be scores for any labels."""
+    (true,) = as_targets(y_true=y_true)
+    predicted = dict(zip(predictions, as_targets(**predictions), strict=True))
+    check_lengths(y_true=true, **predicted)
+    labels = {name: a[:1].tolist() for name, a in predicted.items() if a.dtype.kind not in "iuf"}
+    check_one_kind(y_true=true[:1].tolist(), **labels)
+    return [true, *predicted.values()]
 
 
 def as_label_list(labels: Values, seen: list[Any]) -> list[Any]:
@@ -221,6 +232,10 @@ def _factorize(values: Values, name: str) -> tuple[Indices, list[Any]]:
     if not isinstance(array, np.ndarray):  # One of pandas' own arrays, such as a Categorical.
         codes, distinct = array.factorize()
         _refuse_missing(codes < 0, name)
+    elif array.dtype.kind in "iu" and array.min() >= 0 and array.max() < len(array):
+        small = array.astype(np.intp, copy=False)  # Counting these is faster than sorting them.
+        occurs = np.bincount(small) > 0
+        codes, distinct = (np.cumsum(occurs) - 1)[small], np.flatnonzero(occurs)
     elif array.dtype.kind in "biufmM":
         _check_present(array, name)
         distinct = np.unique(array)

@@ -166,7 +166,8 @@ def f_score(
 
 def _f(beta: float) -> Formula:
     check_size(beta, "beta")
-    return lambda tp, fp, fn, tn: ((1 + beta**2) * tp, (1 + beta**2) * tp + beta**2 * fn + fp)
+    weight = float(beta) ** 2
+    return lambda tp, fp, fn, tn: ((1 + weight) * tp, (1 + weight) * tp + weight * fn + fp)
 
 
 def balanced_accuracy(y_true: Values, y_pred: Values) -> float:
@@ -190,8 +191,13 @@ def mcc(y_true: Values, y_pred: Values) -> float:
     >>> mcc([1, 1, 0, 0], [0, 0, 1, 1])
     -1.0
     """
-    observed, t, p = _shares(y_true, y_pred)
-    return float(_divide(observed - t @ p, math.sqrt((1 - t @ t) * (1 - p @ p))))
+    n, correct, true, pred = _totals(y_true, y_pred)
+    covariance = n * correct - true @ pred
+    variances = (n * n - true @ true) * (n * n - pred @ pred)
+    # Whole numbers are exact up to this one division, so rounding cannot carry it beyond 1.
+    return (
+        math.copysign(math.sqrt(covariance**2 / variances), covariance) if variances else math.nan
+    )
 
 
 def cohen_kappa(y_true: Values, y_pred: Values) -> float:
@@ -202,9 +208,9 @@ def cohen_kappa(y_true: Values, y_pred: Values) -> float:
     >>> cohen_kappa([1, 1, 0, 0], [1, 0, 0, 0])
     0.5
     """
-    observed, t, p = _shares(y_true, y_pred)
-    chance = t @ p
-    return float(_divide(observed - chance, 1 - chance))
+    n, correct, true, pred = _totals(y_true, y_pred)
+    chance = true @ pred  # n² times the share, so that everything is a whole number.
+    return (n * correct - chance) / (n * n - chance) if chance < n * n else math.nan
 
 
 def classification_report(
@@ -277,9 +283,8 @@ def _divide(numerator: Any, denominator: Any, zero_division: float = math.nan) -
     return np.divide(numerator, denominator, out=result, where=denominator != 0)
 
 
-def _shares(y_true: Values, y_pred: Values) -> tuple[float, Any, Any]:
-    """The accuracy, and each class's share of the truth and of the predictions."""
+def _totals(y_true: Values, y_pred: Values) -> tuple[int, int, Any, Any]:
+    """The numbers of all items and of correct ones, and each class's true and predicted size."""
     _, table = count_by_class(y_true, y_pred)
-    tp, fp, fn, _ = table.T
-    n = np.sum(tp + fn)
-    return tp.sum() / n, (tp + fn) / n, (tp + fp) / n
+    tp, fp, fn, _ = table.astype(object).T  # Python's integers cannot overflow.
+    return sum(tp + fn), sum(tp), tp + fn, tp + fp

@@ -3,16 +3,16 @@
 import math
 import textwrap
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from evalkit._fitting import Folds, Metric, Model, as_data, as_folds, shortfall
-from evalkit._validation import Values, as_codes, check_fraction
+from evalkit._fitting import Folds, Metric, Model, as_data, as_folds, shortfall, unwrap
+from evalkit._task import Task, find_baseline, find_task
+from evalkit._validation import Values, check_fraction
 from evalkit.classification import accuracy
 from evalkit.crossval import cross_validate
-from evalkit.regression import mae, mse, r2, rmse
+from evalkit.regression import rmse
 from evalkit.significance import TTest, corrected_t_test
 from evalkit.splits import kfold, stratified_kfold
 
@@ -52,7 +52,9 @@ class Comparison:
         """Draw the folds' scores, and the difference with its interval."""
         from evalkit.figures.comparison import plot_comparison
 
-        return plot_comparison(self)
+        return plot_comparison(
+            self.scores, self.test, self.verdict, self.metric_name, self.confidence
+        )
 
     def __repr__(self) -> str:
         a, b, _ = self.scores.columns
@@ -84,16 +86,16 @@ def compare(
     metric: Metric | None = None,
     folds: Folds = 10,
     names: tuple[str, str] = ("A", "B"),
-    task: Literal["classification", "regression"] | None = None,
+    task: Task | None = None,
     confidence: float = 0.95,
     seed: int = 0,
 ) -> Comparison:
     """Cross-validate two models and a baseline on the same folds, and test the difference.
 
     For classification the defaults are accuracy, stratified folds and the majority class. For
-    regression they are RMSE, plain folds and the mean (the median under `mae`). Unless `task`
-    says otherwise, it is regression when the metric is `mse`, `rmse`, `mae` or `r2`, or when no
-    metric is given and y holds floats other than 0 and 1. If items come in groups, pass
+    regression they are RMSE, plain folds and the mean, or the median if the metric favours it, as
+    `mae` does. The task follows from the metric, the values of y or the kind of the models. Where
+    these leave it open, you are asked to pass `task`. If items come in groups, pass
     `folds=group_kfold(groups)`. Put all preprocessing and tuning inside the models.
 
     >>> from evalkit import PolynomialRegression, datasets
@@ -106,13 +108,14 @@ def compare(
 
     X, y = as_data(X, y)
     _check_options(names, task, confidence)
-    regression = task == "regression" if task else _is_regression(y, metric)
+    task = task or find_task(y, metric, [model_a, model_b])
+    regression = task == "regression"
     metric = metric or (rmse if regression else accuracy)
     if isinstance(folds, int | np.integer):
         k = int(folds)
         folds = kfold(len(y), k, seed=seed) if regression else stratified_kfold(y, k, seed=seed)
     splits = as_folds(folds, len(y))
-    baseline = _Baseline("majority" if not regression else "median" if metric is mae else "mean")
+    baseline = find_baseline(task, y, metric)
 
     a, b = names
     models = {a: model_a, b: model_b, f"{baseline.answer} baseline": baseline}
@@ -131,35 +134,9 @@ def compare(
     return Comparison(scores, test, better, weak, _name(metric), confidence)
 
 
-@dataclass
-class _Baseline:
-    """Ignores X and always gives the training labels' majority, mean or median."""
-
-    answer: str
-
-    def fit(self, X: Any, y: NDArray[Any]) -> Self:
-        if self.answer == "majority":
-            labels, (codes,) = as_codes(y=y)
-            self.constant = labels[np.bincount(codes).argmax()]
-        else:
-            self.constant = np.median(y) if self.answer == "median" else np.mean(y)
-        return self
-
-    def predict(self, X: Any) -> list[Any]:
-        return [self.constant] * (X.shape[0] if hasattr(X, "shape") else len(X))
-
-
-def _is_regression(y: NDArray[Any], metric: Metric | None) -> bool:
-    if metric in (mse, rmse, mae, r2):
-        return True
-    if y.dtype.kind != "f":
-        return False
-    return bool(np.any(y % 1) or (metric is None and not np.isin(y, [0, 1]).all()))
-
-
 def _name(metric: Metric) -> str:
     """The metric's own name, seen through `functools.partial`."""
-    name = getattr(getattr(metric, "func", metric), "__name__", "<unnamed>")
+    name = getattr(unwrap(metric), "__name__", "<unnamed>")
     return name if name.isidentifier() else "score"
 
 

@@ -62,8 +62,9 @@ def average_precision(y_true: Values, scores: Values, *, positive: Any = None) -
     >>> average_precision([1, 0, 0, 1], [0.9, 0.7, 0.4, 0.1])
     0.75
     """
-    precision, recall, _ = pr_curve(y_true, scores, positive=positive)
-    return float(np.sum(np.diff(recall, prepend=0) * precision))
+    tp, fp, _ = _sweep(y_true, scores, positive)
+    # Recall is TP / positives. Dividing last keeps rounding from carrying the area beyond 1.
+    return float(np.sum(np.diff(tp, prepend=0) * (tp / (tp + fp))) / (tp[-1] or np.nan))
 
 
 def roc_auc(y_true: Values, scores: Values, *, positive: Any = None) -> float:
@@ -74,8 +75,9 @@ def roc_auc(y_true: Values, scores: Values, *, positive: Any = None) -> float:
     >>> roc_auc([1, 0, 1, 0], [0.9, 0.6, 0.6, 0.1])
     0.875
     """
-    fpr, tpr, _ = roc_curve(y_true, scores, positive=positive)
-    return float(np.trapezoid(tpr, fpr))
+    tp, fp, _ = _sweep(y_true, scores, positive)
+    # The area under the counts is exact. Dividing by positives · negatives turns them into rates.
+    return float(np.trapezoid(np.append(0, tp), np.append(0, fp)) / (tp[-1] * fp[-1] or np.nan))
 
 
 def _sweep(y_true: Values, scores: Values, positive: Any) -> tuple[Indices, Indices, Floats]:

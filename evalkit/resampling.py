@@ -1,7 +1,8 @@
 """Tests for any measure, such as F1, on one test set. The statistic is metric(A) − metric(B).
 
 They allow for the luck of the test items, but not for the luck of the training set. The same
-`seed` gives the same result.
+`seed` gives the same result. The predictions are whatever the metric takes: labels, numbers, or
+scores for a metric such as `functools.partial(roc_auc, positive="spam")`.
 """
 
 import itertools
@@ -13,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evalkit._fitting import Metric
-from evalkit._validation import Floats, Values, as_targets, check_count, check_fraction
+from evalkit._validation import Floats, Values, as_predictions, check_count, check_fraction
 from evalkit.classification import accuracy
 from evalkit.significance import Interval, Significance
 
@@ -57,7 +58,7 @@ def paired_bootstrap(
     >>> round(result.statistic, 2), result.interval.low > 0
     (0.4, True)
     """
-    y, a, b = as_targets(y_true=y_true, pred_a=pred_a, pred_b=pred_b)
+    y, a, b = as_predictions(y_true, pred_a=pred_a, pred_b=pred_b)
     check_count(n_resamples, "n_resamples", 2)
     check_fraction(confidence, "confidence")
     rng = np.random.default_rng(seed)
@@ -89,7 +90,7 @@ def permutation_test(
     >>> permutation_test([1, 1, 1, 1, 1], [1, 1, 1, 1, 1], [0, 0, 0, 0, 1])
     Permutation(statistic=0.8, pvalue=0.125, exact=True)
     """
-    y, a, b = as_targets(y_true=y_true, pred_a=pred_a, pred_b=pred_b)
+    y, a, b = as_predictions(y_true, pred_a=pred_a, pred_b=pred_b)
     check_count(n_resamples, "n_resamples", 1)
     rng = np.random.default_rng(seed)
     observed, rounding = _difference(metric, y, a, b), _ROUNDING * abs(metric(y, a))
@@ -116,7 +117,7 @@ def _difference(metric: Metric, y: NDArray[Any], a: NDArray[Any], b: NDArray[Any
     difference = float(metric(y, a) - metric(y, b))
     if math.isnan(difference):
         raise ValueError(
-            "the metric is undefined (NaN) on the test set or a resample of it; "
-            "if that is 0/0, give it a value with zero_division="
+            "the metric is undefined (NaN) on the test set or a resample of it, as when a "
+            "class is missing; use a larger test set, or give 0/0 a value with zero_division="
         )
     return difference

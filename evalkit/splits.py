@@ -1,7 +1,8 @@
 """Ways to divide n items into training and test sets.
 
 Every part is a sorted array of positions. Items are shuffled, and the same `seed` always gives the
-same split. `shuffle=False` keeps the order of the data, which is dangerous when they are sorted.
+same split. The seed also breaks every tie, so no class or group is favoured for its name or place.
+`shuffle=False` keeps the order of the data, which is dangerous when they are sorted.
 """
 
 import heapq
@@ -37,7 +38,8 @@ def holdout(
 ) -> Split:
     """One (train, test) split, with round(n · test_size) items held out for testing.
 
-    Pass the labels as `stratify` to keep the classes' shares about the same in both parts.
+    Pass the labels as `stratify` to keep the classes' shares about the same in both parts. Without
+    shuffling, the last items of each class are then held out.
 
     >>> holdout(5, 0.4, shuffle=False)
     Split(train=array([0, 1, 2]), test=array([3, 4]))
@@ -88,25 +90,29 @@ def kfold(
 def stratified_kfold(
     y: Values, k: int = 10, *, seed: int = 0, shuffle: bool = True, repeats: int = 1
 ) -> list[Split]:
-    """k folds that share out every class evenly: sort the items by class, then deal them round.
+    """k folds that share out every class evenly.
 
     Fold sizes differ by at most 1, and so do the folds' counts of any one class. A class with
-    fewer than k items is missing from some test folds.
+    fewer than k items is missing from some test folds. Without shuffling, each class's items stay
+    in order, and each fold takes a block of them.
 
     >>> y = np.array(["a", "a", "a", "a", "b", "b"])
     >>> [y[test].tolist() for train, test in stratified_kfold(y, 2)]
     [['a', 'a', 'b'], ['a', 'a', 'b']]
+    >>> [test.tolist() for train, test in stratified_kfold(y, 2, shuffle=False)]
+    [[0, 1, 4], [2, 3, 5]]
     """
     _, (classes,) = as_codes(y=y)
     n = len(classes)
     _check_folds(n, k, shuffle, repeats)
-    rng = np.random.default_rng(seed)
-    dealt = _small(np.arange(n) % k)
+    rng = np.random.default_rng(seed) if shuffle else None
+    has_leftovers = (np.bincount(classes) % k).any()
     splits = []
     for _ in range(repeats):
-        fold = np.empty_like(dealt)
-        fold[_by_class(classes, rng if shuffle else None)] = dealt
-        splits += _splits(fold, k)
+        # The order of the folds decides which of them get a class's leftover items.
+        turns = rng.permutation(k) if rng is not None and has_leftovers else np.arange(k)
+        dealt = _small(turns)[np.arange(n) % k]  # Like cards: each fold in turn gets one item.
+        splits += _splits(_stratify(dealt, classes, rng), k)
     return splits
 
 
@@ -114,22 +120,25 @@ def group_kfold(groups: Values, k: int = 10, *, seed: int = 0) -> list[Split]:
     """k folds that keep each group (a speaker, a patient, a repeated text) on one side of a split.
 
     The largest group left goes to the smallest fold, so fold sizes differ by at most the size of
-    the largest group. The seed shuffles groups of equal size.
+    the largest group. The seed chooses among groups of equal size, and among folds of equal size.
 
-    >>> [test.tolist() for train, test in group_kfold(["ann", "bo", "ann", "cy"], 2)]
+    >>> sorted(test.tolist() for train, test in group_kfold(["ann", "bo", "ann", "cy"], 2))
     [[0, 2], [1, 3]]
     """
     names, (group,) = as_codes(groups=groups)
     _check_folds(len(names), k, unit="groups")
     sizes = np.bincount(group)
-    shuffled = np.random.default_rng(seed).permutation(len(names))
+    rng = np.random.default_rng(seed)
+    shuffled = rng.permutation(len(names))
     largest_first = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
     fold_of_group = np.empty(len(names), dtype=np.min_scalar_type(k))
-    folds = [(0, fold) for fold in range(k)]  # A heap of (size, fold), smallest at the front.
+    lots = iter(rng.random(k + len(names)).tolist())
+    # A heap of (size, lot, fold). The smallest fold is at the front, and the lot breaks ties.
+    folds = sorted((0, next(lots), fold) for fold in range(k))
     for next_group, size in zip(largest_first.tolist(), sizes[largest_first].tolist(), strict=True):
-        filled, fold = folds[0]
+        filled, _, fold = folds[0]
         fold_of_group[next_group] = fold
-        heapq.heapreplace(folds, (filled + size, fold))
+        heapq.heapreplace(folds, (filled + size, next(lots), fold))
     return _splits(fold_of_group[group], k)
 
 
@@ -168,7 +177,10 @@ def _divide(
         check_lengths(n=part, stratify=classes)
         # Spread each part evenly along the items sorted by class, so every class gets its share.
         along = np.concatenate([(np.arange(size) + 0.5) / size for size in sizes])
-        part[_by_class(classes, rng)] = part[np.argsort(along, kind="stable")]
+        spread = part[np.argsort(along, kind="stable")]
+        # Starting anywhere gives every item the same chance, however small its class is.
+        start = 0 if rng is None else rng.integers(n)
+        part = _stratify(np.roll(spread, start), classes, rng)
     elif rng is not None:
         held_out = part[sizes[0] :]
         part = np.zeros_like(part)
@@ -176,13 +188,28 @@ def _divide(
     return [np.flatnonzero(part == i) for i in range(len(sizes))]
 
 
-def _by_class(classes: Indices, rng: np.random.Generator | None) -> Indices:
-    """The positions of the items sorted by class, shuffled within each class."""
-    order = np.argsort(_small(classes), kind="stable")
-    if rng is not None:
-        for members in np.split(order, np.cumsum(np.bincount(classes))):
-            rng.shuffle(members)
-    return order
+def _stratify(
+    parts: NDArray[Any], classes: Indices, rng: np.random.Generator | None
+) -> NDArray[Any]:
+    """Each item's part, when one class after another takes its stretch of the sequence `parts`.
+
+    With `rng`, the classes take turns in random order, and each shuffles its items. Without, they
+    take turns in order of appearance, and each sorts its stretch into blocks.
+    """
+    sizes = np.bincount(classes)
+    by_class = np.argsort(_small(classes), kind="stable")
+    members = np.split(by_class, np.cumsum(sizes)[:-1])
+    if rng is None:
+        turns = np.argsort([items[0] for items in members])
+        stretches = np.split(parts, np.cumsum(sizes[turns])[:-1])
+        parts = np.concatenate([np.sort(stretch) for stretch in stretches])
+    else:
+        turns = rng.spawn(1)[0].permutation(len(sizes))  # Leaves the shuffles below unaffected.
+        for items in members:
+            rng.shuffle(items)
+    part_of_item = np.empty_like(parts)
+    part_of_item[np.concatenate([members[turn] for turn in turns])] = parts
+    return part_of_item
 
 
 def _small(numbers: NDArray[Any]) -> NDArray[Any]:

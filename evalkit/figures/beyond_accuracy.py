@@ -130,8 +130,8 @@ def noisy_digits(models: Mapping[str, Any], X: np.ndarray, y: np.ndarray, level:
     right.legend(ncols=2, loc="upper center", borderaxespad=0)
     return Picture(
         figure,
-        f"The models are {100 * np.ptp(clean):.0f} points apart on clean images, and "
-        f"{100 * np.ptp(damaged):.0f} at noise level {level:g}",
+        f"The models are {100 * np.ptp(clean):.1f} points apart on clean images, and "
+        f"{100 * np.ptp(damaged):.1f} at noise level {level:g}",
         "Ten speckled digits, and a pair of bars for each model's clean and noisy accuracy.",
     )
 

@@ -3,30 +3,33 @@
 import math
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
-from evalkit.comparison import Comparison
 from evalkit.figures.style import BLUE, GREY, INK, ORANGE, PALE, Picture, canvas, styled
+from evalkit.significance import TTest
 
 
 @styled
-def plot_comparison(comparison: Comparison) -> Picture:
+def plot_comparison(
+    scores: pd.DataFrame, test: TTest, verdict: str, metric_name: str, confidence: float
+) -> Picture:
     """The folds' scores beside the baseline's, and the difference with its interval."""
     figure, (left, right) = canvas(columns=2, height=3.4)
-    _scores(left, comparison)
-    _difference(right, comparison)
-    means = ", ".join(f"{name} {mean:.3g}" for name, mean in comparison.scores.mean().items())
+    estimate = _estimate(test, confidence)
+    _scores(left, scores, metric_name)
+    _difference(right, scores, test, metric_name, estimate)
+    means = ", ".join(f"{name} {mean:.3g}" for name, mean in scores.mean().items())
     alt = (
-        f"Left: {comparison.metric_name} on each of {len(comparison.scores)} folds, with means "
-        f"{means}. Right: each fold's difference. {_estimate(comparison)}."
+        f"Left: {metric_name} on each of {len(scores)} folds, with means "
+        f"{means}. Right: each fold's difference. {estimate}."
     )
-    picture = Picture(figure, _literal(comparison.verdict), alt)
-    picture.alt = f"{comparison.verdict}. {alt}"
+    picture = Picture(figure, _literal(verdict), alt)
+    picture.alt = f"{verdict}. {alt}"
     return picture
 
 
-def _scores(axes: Axes, comparison: Comparison) -> None:
-    scores = comparison.scores
+def _scores(axes: Axes, scores: pd.DataFrame, metric_name: str) -> None:
     axes.plot([0, 1], scores.to_numpy()[:, :2].T, color=PALE, linewidth=1, zorder=1)
     for x, (name, colour) in enumerate(zip(scores, [BLUE, ORANGE, GREY], strict=True)):
         mean = scores[name].mean()
@@ -35,32 +38,34 @@ def _scores(axes: Axes, comparison: Comparison) -> None:
         side, align = (-0.18, "right") if x == 0 else (0.18, "left")  # Clear of the joining lines.
         axes.annotate(f"{mean:#.3g}", (x + side, mean), ha=align, va="center")
     axes.set_xticks(range(3), [_literal(name).replace(" ", "\n", 1) for name in scores])
-    axes.set(xlim=(-0.8, 2.8), ylabel=comparison.metric_name, title="Each fold, and the mean")
+    axes.set(xlim=(-0.8, 2.8), ylabel=metric_name, title="Each fold, and the mean")
 
 
-def _difference(axes: Axes, comparison: Comparison) -> None:
-    a, b, _ = comparison.scores.columns
-    differences = comparison.scores[a] - comparison.scores[b]
+def _difference(
+    axes: Axes, scores: pd.DataFrame, test: TTest, metric_name: str, estimate: str
+) -> None:
+    a, b, _ = scores.columns
+    differences = scores[a] - scores[b]
     axes.axvline(0, color=GREY, linestyle="--", linewidth=1)
     # Spread the folds out, so that equal differences do not hide each other.
     axes.scatter(differences, np.linspace(1.25, 0.75, len(differences)), s=18, color=GREY)
-    axes.plot(comparison.test.interval, [0, 0], color=INK, marker="|", markersize=10)
-    axes.plot(comparison.test.mean_difference, 0, "o", color=INK)
+    axes.plot(test.interval, [0, 0], color=INK, marker="|", markersize=10)
+    axes.plot(test.mean_difference, 0, "o", color=INK)
     axes.set_yticks([0, 1], ["mean", "folds"])
     axes.locator_params(axis="x", nbins=5)
     axes.set(
         ylim=(-0.6, 1.6),
-        xlabel=_literal(f"{comparison.metric_name}: {a} − {b}"),
-        title=_estimate(comparison).replace(", ", ",\n"),
+        xlabel=_literal(f"{metric_name}: {a} − {b}"),
+        title=estimate.replace(", ", ",\n"),
     )
 
 
-def _estimate(comparison: Comparison) -> str:
-    low, high = comparison.test.interval
-    difference = f"Mean difference {comparison.test.mean_difference:+.3g}"
+def _estimate(test: TTest, confidence: float) -> str:
+    low, high = test.interval
+    difference = f"Mean difference {test.mean_difference:+.3g}"
     if math.isnan(low):
         return difference
-    return f"{difference}, {comparison.confidence * 100:g}% interval {low:+.3g} to {high:+.3g}"
+    return f"{difference}, {confidence * 100:g}% interval {low:+.3g} to {high:+.3g}"
 
 
 def _literal(text: str) -> str:

@@ -4,10 +4,12 @@ from functools import partial
 import numpy as np
 import pytest
 from pytest import approx
+from sklearn import metrics
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
 
 import evalkit
 
@@ -53,6 +55,99 @@ def test_the_better_model_wins_whichever_way_the_metric_runs(metric):
 def test_regression_baselines(y, options, strategy):
     scores = evalkit.compare(LinearRegression(), DummyRegressor(strategy=strategy), X, y, **options)
     assert scores.scores[f"{strategy} baseline"].tolist() == approx(scores.scores["B"].tolist())
+
+
+class Undeclared:
+    """A model that does not say whether it classifies."""
+
+    def fit(self, X, y):
+        self.answer = y[0]
+
+    def predict(self, X):
+        return [self.answer] * len(X)
+
+
+def baseline_of(y, models=None, **options):
+    models = models or (Undeclared(), Undeclared())
+    return evalkit.compare(*models, X, y, folds=3, **options).scores.columns[-1].split()[0]
+
+
+COUNTS = np.random.default_rng(1).geometric(0.3, 100)
+
+
+def test_the_mean_is_the_baseline_under_scikit_learns_squared_error():
+    data = evalkit.datasets.diabetes()
+    result = evalkit.compare(
+        LinearRegression(), DummyRegressor(), *data, metric=metrics.mean_squared_error
+    )
+    assert result.scores["mean baseline"].mean() == approx(5981, abs=0.5)
+
+
+@pytest.mark.parametrize("y", [COUNTS, COUNTS * 1.0], ids=["integers", "whole floats"])
+@pytest.mark.parametrize(
+    ("metric", "baseline"),
+    [
+        (metrics.mean_squared_error, "mean"),
+        (metrics.root_mean_squared_error, "mean"),
+        (metrics.r2_score, "mean"),
+        (metrics.mean_poisson_deviance, "mean"),
+        (metrics.mean_absolute_error, "median"),
+        (partial(metrics.mean_pinball_loss, alpha=0.5), "median"),
+        (partial(evalkit.mse), "mean"),
+        (partial(evalkit.mae), "median"),
+        (metrics.accuracy_score, "majority"),
+        (partial(metrics.f1_score, average="micro"), "majority"),
+        (evalkit.error_rate, "majority"),
+    ],
+)
+def test_a_known_metric_settles_the_task(y, metric, baseline):
+    assert baseline_of(y, metric=metric) == baseline
+
+
+@pytest.mark.parametrize(
+    ("model", "metric", "baseline"),
+    [
+        (LinearRegression(), lambda y, p: np.mean((y - p) ** 2), "mean"),
+        (make_pipeline(LinearRegression()), lambda y, p: np.mean(abs(y - p)), "median"),
+        (LinearRegression(), None, "mean"),
+        (DummyClassifier(), lambda y, p: np.mean(y == p), "majority"),
+        (DummyClassifier(), None, "majority"),
+    ],
+)
+def test_otherwise_the_models_settle_it(model, metric, baseline):
+    for y in COUNTS, COUNTS * 1.0:
+        assert baseline_of(y, (Undeclared(), model), metric=metric) == baseline
+
+
+@pytest.mark.parametrize(
+    "models", [(Undeclared(), Undeclared()), (LinearRegression(), DummyClassifier())]
+)
+def test_where_nothing_settles_the_task_it_is_asked_for(models):
+    def metric(y, p):
+        return np.mean((y - p) ** 2)
+
+    with pytest.raises(ValueError, match='pass task="classification" or task="regression"'):
+        baseline_of(COUNTS, models, metric=metric)
+    assert baseline_of(COUNTS, models, metric=metric, task="regression") == "mean"
+
+
+@pytest.mark.parametrize(
+    ("y", "metric", "baseline"),
+    [
+        (Y, lambda y, p: np.mean((y - p) ** 2), "mean"),
+        (LABELS, lambda y, p: np.mean(y == p), "majority"),
+        (COUNTS % 2 * 1.0, lambda y, p: np.mean(y == p), "majority"),
+        (COUNTS, None, "majority"),
+        (COUNTS * 1.0, None, "mean"),
+    ],
+)
+def test_what_the_values_of_y_imply(y, metric, baseline):
+    assert baseline_of(y, metric=metric) == baseline
+
+
+def test_a_metric_that_cannot_score_the_median_gets_the_mean():
+    y, models = np.maximum(COUNTS - 4, 0), (DummyRegressor(), DummyRegressor())
+    assert baseline_of(y, models, metric=metrics.mean_poisson_deviance) == "mean"
 
 
 def test_a_tie_is_not_called_equal():

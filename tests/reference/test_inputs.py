@@ -1,10 +1,12 @@
 """Every container works by position, and bad input is refused with its cause."""
 
 import enum
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import evalkit
 
@@ -15,6 +17,7 @@ CONTAINERS = {
     "objects": lambda v: np.array(v, dtype=object),
     "column": lambda v: np.array(v)[:, None],
     "nested list": lambda v: [[x] for x in v],
+    "nothing masked": lambda v: np.ma.array(v, mask=False),
     "frame": pd.DataFrame,
     "index": pd.Index,
     "odd index": lambda v: pd.Series(v, index=[7, 7, "x", 0]),
@@ -94,6 +97,12 @@ def test_labels_need_no_order():
         (pd.Series(["a", pd.NA], dtype="string"), "missing value"),
         (pd.Series(["a", None], dtype="category"), "missing value"),
         (["a", np.nan], "missing value"),
+        (["a", pd.NA], "missing value .* position 1"),
+        ([1, pd.NaT], "missing value .* position 1"),
+        (np.array(["2020", "NaT"], dtype="datetime64[D]"), "missing value .* position 1"),
+        (np.ma.array([0, 1], mask=[0, 1]), "missing value .* position 1"),
+        (np.ma.array([["a"], ["b"]], mask=[[1], [0]]), "missing value .* position 0"),
+        ([0, np.ma.masked], "missing value .* position 1"),
         ([1, "a"], "numbers.* strings|strings.* numbers"),
         ([[0, 1], [1, 0]], r"shape \(2, 2\)"),
         ([[0], [1, 0]], "one label an item|must hold numbers"),
@@ -152,3 +161,69 @@ def test_scores_are_not_labels():
 def test_infinity_is_refused():
     with pytest.raises(ValueError, match="y_pred has an infinite value at position 1"):
         evalkit.mse([0, 1], [0, np.inf])
+
+
+TEN = np.arange(10)
+LINE = evalkit.PolynomialRegression(1).fit(TEN, TEN)
+TAKES_TEN_NUMBERS = {
+    "paired_t_test": lambda v: evalkit.paired_t_test(v, TEN),
+    "corrected_t_test": lambda v: evalkit.corrected_t_test(TEN, v, n_train=9, n_test=1),
+    "five_by_two_t_test": lambda v: evalkit.five_by_two_t_test(v.reshape(5, 2), TEN),
+    "a list of rows": lambda v: evalkit.five_by_two_t_test(list(v.reshape(5, 2)), TEN),
+    "lists in a list": lambda v: evalkit.decompose_error(TEN, [list(v)]),
+    "mcnemar_test": lambda v: evalkit.mcnemar_test(TEN, v, TEN),
+    "paired_bootstrap": lambda v: evalkit.paired_bootstrap(TEN, TEN, v, n_resamples=2),
+    "permutation_test": lambda v: evalkit.permutation_test(v, TEN, TEN),
+    "holm": lambda v: evalkit.holm(v / 10),
+    "holdout": lambda v: evalkit.holdout(10, stratify=v),
+    "stratified_kfold": lambda v: evalkit.stratified_kfold(v, 2),
+    "group_kfold": lambda v: evalkit.group_kfold(v, 2),
+    "fit_polynomial": lambda v: evalkit.fit_polynomial(v, TEN, 1),
+    "decompose_error": lambda v: evalkit.decompose_error(TEN, v[None]),
+    "growth_exponent": lambda v: evalkit.growth_exponent(TEN + 1, v + 1),
+    "add_noise": lambda v: evalkit.add_noise(v.reshape(5, 2), 0.1),
+    "add_typos": lambda v: evalkit.add_typos(v.astype(str), 0.1),
+    "X": lambda v: evalkit.cross_validate(LINE, v, TEN, 2, evalkit.mae),
+    "y": lambda v: evalkit.compare(LINE, LINE, TEN, v, folds=2),
+    "folds": lambda v: evalkit.cross_validate(LINE, TEN, TEN, [(v[:5], v[5:])], evalkit.mae),
+    "importance": lambda v: evalkit.permutation_importance(LINE, v[:, None], TEN, evalkit.mae),
+}
+
+
+@pytest.mark.parametrize("call", TAKES_TEN_NUMBERS.values(), ids=TAKES_TEN_NUMBERS)
+def test_a_masked_value_is_missing_everywhere(call):
+    call(np.ma.array(TEN, mask=False))
+    with pytest.raises(ValueError, match="missing value"):
+        call(np.ma.array(TEN, mask=TEN == 3))
+
+
+ILL = np.arange(60) % 2 == 0
+DIAGNOSES = np.where(ILL, "ill", "well")
+
+
+@pytest.mark.parametrize("test", [evalkit.paired_bootstrap, evalkit.permutation_test])
+@pytest.mark.parametrize("dtype", [float, int])
+def test_scores_can_be_resampled_with_string_labels(test, dtype):
+    a, b = (np.random.default_rng(0).normal(ILL, 1, (2, 60)) * 5).astype(dtype)
+    expected = test(ILL, a, b, evalkit.roc_auc, n_resamples=20)
+    metric = partial(evalkit.roc_auc, positive="ill")
+    assert test(DIAGNOSES, a, b, metric, n_resamples=20) == expected
+    theirs = test(DIAGNOSES, -a, -b, roc_auc_score, n_resamples=20)
+    assert tuple(theirs) == pytest.approx(tuple(expected))
+
+
+@pytest.mark.parametrize("test", [evalkit.paired_bootstrap, evalkit.permutation_test])
+def test_resampling_still_refuses_labels_of_two_kinds(test):
+    for data in [
+        (DIAGNOSES, ILL * 1, ILL * 1),
+        (DIAGNOSES, DIAGNOSES, ILL),
+        (ILL, *[DIAGNOSES] * 2),
+    ]:
+        with pytest.raises(ValueError, match="one kind"):
+            test(*data)
+
+
+@pytest.mark.parametrize(("y", "positive"), [(DIAGNOSES, "ill"), (1 - ILL, 0)])
+def test_a_larger_area_is_better_whatever_the_labels(y, positive):
+    X, metric = ILL[:, None] * 1.0, partial(evalkit.roc_auc, positive=positive)
+    assert evalkit.permutation_importance(LINE, X, y, metric)["mean"][0] > 0.3

@@ -82,6 +82,88 @@ def test_every_item_is_equally_likely_in_each_part():
         assert np.bincount(np.concatenate(drawn)) / 1000 == pytest.approx([share] * 10, abs=0.06)
 
 
+UNEVEN_CLASSES = {
+    "pairs": np.repeat(range(15), 2),
+    "singletons": np.arange(10),
+    "one rare item": np.array([0] + [1] * 9),
+    "all sizes": np.repeat(range(5), [1, 2, 3, 4, 10]),
+}
+LABELLED_SPLITTERS = {
+    "holdout": lambda y, seed: evalkit.holdout(len(y), 0.2, stratify=y, seed=seed).test,
+    "dev": lambda y, seed: evalkit.train_dev_test(len(y), stratify=y, seed=seed)[1],
+    "test": lambda y, seed: evalkit.train_dev_test(len(y), stratify=y, seed=seed)[2],
+    "stratified fold": lambda y, seed: evalkit.stratified_kfold(y, 5, seed=seed)[0].test,
+}
+
+
+def chances(part, y, n_seeds=400):
+    drawn = np.concatenate([part(y, seed) for seed in range(n_seeds)])
+    return np.bincount(drawn, minlength=len(y)) / n_seeds
+
+
+@pytest.mark.parametrize("part", LABELLED_SPLITTERS.values(), ids=LABELLED_SPLITTERS)
+@pytest.mark.parametrize("y", UNEVEN_CLASSES.values(), ids=UNEVEN_CLASSES)
+def test_stratifying_gives_every_item_the_same_chance(part, y):
+    assert chances(part, y) == pytest.approx([0.2] * len(y), abs=0.08)
+
+
+def test_every_group_is_equally_likely_in_a_fold():
+    def first_fold(groups, seed):
+        return evalkit.group_kfold(groups, 5, seed=seed)[0].test
+
+    assert chances(first_fold, UNEVEN_CLASSES["all sizes"]) == pytest.approx([0.2] * 20, abs=0.08)
+
+
+def test_every_class_is_tested_under_some_seed():
+    y = np.repeat(range(50), 2)
+    tested = [y[evalkit.holdout(100, 0.2, stratify=y, seed=seed).test] for seed in range(200)]
+    assert set(np.concatenate(tested)) == set(y)
+
+
+@pytest.mark.parametrize("part", LABELLED_SPLITTERS.values(), ids=LABELLED_SPLITTERS)
+def test_any_two_classes_can_meet_in_a_part(part):
+    assert len({tuple(part(np.arange(10), seed)) for seed in range(400)}) == 45
+
+
+def test_the_seed_chooses_among_equally_full_folds():
+    groups = np.repeat(range(4), [5, 3, 2, 1])  # The last group meets folds of 5 and of 3 + 2.
+    folds = [evalkit.group_kfold(groups, 2, seed=seed) for seed in range(200)]
+    joins_the_largest = [(0 in test) == (10 in test) for (_, test), _ in folds]
+    assert np.mean(joins_the_largest) == pytest.approx(0.5, abs=0.12)
+
+
+@seeded
+@given(labels, ks)
+def test_unshuffled_stratified_folds_are_scikit_learns(y, k):
+    y = np.concatenate([y, *[np.unique(y)] * k])  # scikit-learn wants k items of every class.
+    theirs = model_selection.StratifiedKFold(k).split(y, y)
+    assert as_lists(evalkit.stratified_kfold(y, k, shuffle=False)) == as_lists(theirs)
+
+
+@seeded
+@given(labels, ks)
+def test_without_shuffling_each_class_stays_in_order(y, k):
+    for parts in [
+        evalkit.holdout(len(y), 0.3, stratify=y, shuffle=False),
+        evalkit.train_dev_test(len(y), stratify=y, shuffle=False),
+        [test for _, test in evalkit.stratified_kfold(y, k, shuffle=False)],
+    ]:
+        order = np.concatenate(parts)
+        for label in set(y):
+            assert order[y[order] == label].tolist() == np.flatnonzero(y == label).tolist()
+
+
+def test_folds_of_evenly_divisible_classes_keep_their_released_values():
+    # The cases of lesson 11's first exercise, and the numbers in its prose, depend on them.
+    splits = evalkit.stratified_kfold([0, 1] * 4, 2, repeats=2)
+    assert [test.tolist() for _, test in splits] == [
+        [2, 3, 4, 7],
+        [0, 1, 5, 6],
+        [0, 1, 2, 7],
+        [3, 4, 5, 6],
+    ]
+
+
 def test_leave_one_out():
     theirs = model_selection.LeaveOneOut().split(np.arange(7))
     assert as_lists(evalkit.leave_one_out(7)) == as_lists(theirs)

@@ -13,6 +13,8 @@ import evalkit
 from evalkit import datasets
 from evalkit.models import language_identifier
 
+pytestmark = pytest.mark.slow  # Fits many models.
+
 IMAGES, DIGITS = (part.to_numpy() for part in datasets.digits())
 IMAGES = IMAGES / 16
 NAMES = datasets.language_names(unique=True)

@@ -16,6 +16,8 @@ from evalkit.exercises.lessons import choosing_k_and_tuning as exercises
 from evalkit.experiments import choosing_k_and_tuning as lab
 from evalkit.figures import choosing_k_and_tuning as figures
 
+pytestmark = pytest.mark.slow  # Fits many models.
+
 each_seed = pytest.mark.parametrize("seed", range(3))
 
 

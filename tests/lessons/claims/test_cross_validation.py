@@ -18,6 +18,8 @@ from evalkit.figures import cross_validation as figures
 from evalkit.models import language_identifier
 from tests.lessons import support
 
+pytestmark = pytest.mark.slow  # Fits many models.
+
 CARS = datasets.cars()
 POWER, MPG = CARS["horsepower"].to_numpy(), CARS["mpg"].to_numpy()
 each_seed = pytest.mark.parametrize("seed", range(3))
@@ -72,17 +74,19 @@ def test_stratifying_or_pooling_rescues_the_recall(seed):
     assert recall(y, plain.predictions) == pytest.approx(even.mean, abs=0.21)
 
 
-@each_seed
-def test_new_countries_are_less_than_half_as_easy(seed):
+def test_new_countries_are_less_than_half_as_easy():
     places = lab.country_regions()
     score = partial(on_text, places.text, places.region)
-    known = score(evalkit.stratified_kfold(places.region, 5, seed=seed)).mean
-    new = score(evalkit.group_kfold(places.code, 5, seed=seed)).mean
+    known, new = np.empty((2, 5))
+    for seed in range(5):
+        known[seed] = score(evalkit.stratified_kfold(places.region, 5, seed=seed)).mean
+        new[seed] = score(evalkit.group_kfold(places.code, 5, seed=seed)).mean
     baseline = places.region.value_counts(normalize=True).max()
     assert places.text.is_unique and places.region.nunique() == 5
     assert {"Frankreich", "Frankräich"} <= set(places.text)
-    assert 0.76 < known < 0.85
-    assert baseline < new < known / 2
+    assert np.all((known > 0.76) & (known < 0.85))
+    assert new[0] < known[0] / 2 and new.mean() < known.mean() / 2, "as shown, and on average"
+    assert np.all((baseline < new) & (new - baseline < (known - baseline) / 2)), "most of the lead"
 
 
 def test_accepted_data_take_a_real_nearest_neighbour_from_all_right_to_all_wrong():

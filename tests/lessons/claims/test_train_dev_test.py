@@ -12,6 +12,8 @@ import evalkit
 from evalkit import datasets
 from evalkit.models import language_identifier
 
+pytestmark = pytest.mark.slow  # Fits many models.
+
 PATIENTS, PROGRESSION = datasets.diabetes()
 X = PATIENTS.to_numpy()
 Y = np.where(PROGRESSION.median() < PROGRESSION, "fast", "slow")

@@ -10,6 +10,8 @@ from evalkit import datasets
 from evalkit.experiments import when_tests_mislead as lab
 from evalkit.models import language_identifier
 
+pytestmark = pytest.mark.slow  # Fits many models.
+
 FOLDS = evalkit.stratified_kfold(lab.make_data(0)[1], 10, repeats=10)
 LEARNERS = lab.NearestCentroid(lab.FIRST_HALF), lab.NearestCentroid(lab.SECOND_HALF)
 corrected_test = partial(evalkit.corrected_t_test, n_train=90, n_test=10)
