@@ -1,28 +1,52 @@
-PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# An installed environment keeps its Python, unless you name another.
+PYTHON ?= $(if $(and $(wildcard $(VENV)/.course),$(realpath $(BIN)/python)),$(BIN)/python,python3)
 
-.PHONY: lab test lint benchmarks
+# Each test process gets one core, so the numerical libraries should not start more threads.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist loadfile
+
+# Without a bytecode cache, every process compiles evalkit again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: lab test test-all lint benchmarks new-enough-python
 
 lab: $(VENV)/.course  ## Install, and open the course in JupyterLab
 	$(BIN)/evalkit start work $(LAB_OPTIONS)
 
-test: $(VENV)/.tests  ## Install, and run all tests
+test: $(VENV)/.tests  ## Install, and run the quick tests
 	$(BIN)/evalkit build --check
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(PYTEST) -m "not slow"
 
-lint: $(VENV)/.tests
+test-all: test  ## Also every lesson in real kernels, the browser, packaging and long simulations
+	$(PYTEST) -m slow
+
+lint: $(VENV)/.tests  ## Style, types, and the order of imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 benchmarks: $(VENV)/.tests  ## The figures in docs/performance.md
 	for name in lessons soundness fairness reference grading; do \
 		$(BIN)/python -m benchmarks.$$name || exit 1; \
 	done
 
-$(VENV)/.course: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
+new-enough-python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit( \
+		"evalkit needs Python 3.11 or later, but %s is Python %s. Name a newer one, for example:\n" \
+		"    make $(or $(MAKECMDGOALS),lab) PYTHON=python3.12" % (sys.argv[1], sys.version.split()[0]))' \
+		"$(PYTHON)"
+
+# `venv` keeps the links to an earlier Python, so they are removed first. Nothing else is deleted.
+IDENTITY := -c 'import sys; print(sys.base_prefix, sys.version)'
+$(VENV)/pyvenv.cfg: new-enough-python
+	@if [ -f $@ ] && [ "$$($(PYTHON) $(IDENTITY))" != "$$($(BIN)/python $(IDENTITY) 2>&1)" ]; then \
+		rm -f $(BIN)/python $(BIN)/python3 $(BIN)/python3.* $(VENV)/.course; \
+	fi
+	@[ -f $(VENV)/.course ] || $(PYTHON) -m venv $(VENV)
+
+$(VENV)/.course: pyproject.toml $(VENV)/pyvenv.cfg
 	$(BIN)/python -m pip install -e .
 	touch $@
 

@@ -15,6 +15,13 @@ from playwright.sync_api import expect, sync_playwright
 expect.set_options(timeout=90_000)
 
 
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects by marker.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture
 def page():
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
