@@ -1,5 +1,6 @@
 """The `evalkit` command. Only arguments are handled here; each command imports what it needs."""
 
+import io
 import sys
 import webbrowser
 from dataclasses import fields
@@ -15,6 +16,13 @@ from evalkit.grading.model import Limits
 
 
 class _Commands(TyperGroup):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # On Windows a pipe has a legacy encoding, which lacks ✓ and the letters of many names.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*arguments, **options)
+
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
@@ -91,12 +99,15 @@ def init(
     folder: Annotated[Path, Argument(help="The course folder.")], lessons: Lessons = None
 ) -> None:
     """Make an nbgrader course folder, or bring its release and gradebook up to date."""
-    from evalkit import content
-    from evalkit.course.folder import opened
+    from evalkit.course import handouts
+    from evalkit.grading.session import opened
 
-    with opened(folder, create=True, add=lessons):
-        names = content.notebooks(folder / "source")
-    echo(f"{folder} is ready, with: {', '.join(names)}.")
+    with opened(folder, create=True, add=lessons) as session:
+        lines = [*session.messages, f"{folder} is ready, with: {', '.join(session.lessons)}."]
+        for name in session.lessons:
+            notebooks = session.course.source(name), session.course.release(name)
+            lines += handouts.choose(*notebooks).summary()
+    echo("\n".join(lines))
     echo(f"Students' notebooks are in {folder / 'release'}. Keep all else private.")
 
 
@@ -106,7 +117,18 @@ def grade(
     submissions: Annotated[
         Path | None, Argument(help="A folder or zip. Without one, only regrade what has changed.")
     ] = None,
-    student: Annotated[str | None, Option(help="Whose it is, if it is one notebook.")] = None,
+    lesson: Annotated[
+        str | None, Option(help="The lesson that the download is for, or the one to regrade.")
+    ] = None,
+    student: Annotated[
+        str | None, Option(help="Whose work it is. It then counts in place of their other files.")
+    ] = None,
+    platform: Annotated[
+        str | None, Option(help="Where the download is from, such as canvas, or plain.")
+    ] = None,
+    regrade: Annotated[
+        bool, Option("--regrade", help="Run the notebooks again, even if nothing has changed.")
+    ] = False,
     jobs: Annotated[
         int | None, Option(min=1, help="Notebooks at once. Default: all cores.")
     ] = None,
@@ -126,7 +148,15 @@ def grade(
     given = cell_seconds, memory_mb, output_mb, notebook_mb, zip_mb, zip_entries
     limits = {f.name: v for f, v in zip(fields(Limits), given, strict=True) if v is not None}
     summary = grade(
-        submissions, course, student=student, jobs=jobs, limits=limits, confined=not unconfined
+        submissions,
+        course,
+        student=student,
+        lesson=lesson,
+        platform=platform,
+        regrade=regrade,
+        jobs=jobs,
+        limits=limits,
+        confined=not unconfined,
     )
     echo("\n".join(summary))
 
@@ -134,12 +164,27 @@ def grade(
 @app.command(rich_help_panel=_TEACHING)
 def marks(
     course: Course,
-    workbook: Annotated[Path | None, Option(help="Default: marks.xlsx in the course.")] = None,
+    lesson: Annotated[
+        str | None, Option(help="Only this lesson, in a workbook of its own.")
+    ] = None,
+    workbook: Annotated[Path | None, Option(help="Default: in the course folder.")] = None,
 ) -> None:
     """Write a workbook of the written answers; run it again to take in your marks."""
-    from evalkit.grading.handback import marks
+    from evalkit.grading.marks import marks
 
-    echo("\n".join(marks(course, workbook)))
+    echo("\n".join(marks(course, workbook, lesson)))
+
+
+@app.command(rich_help_panel=_TEACHING)
+def accept(
+    course: Course,
+    lesson: Annotated[str, Option(help="Its number or name.")],
+    student: Annotated[str, Option(help="Their id in grades.csv.")],
+) -> None:
+    """Let the tests' score stand where the grader has asked you about it."""
+    from evalkit.grading.marks import accept
+
+    echo("\n".join(accept(course, lesson, student)))
 
 
 @app.command(rich_help_panel=_TEACHING)
@@ -150,11 +195,14 @@ def export(
     out: Annotated[Path, Option(help="Where to write the filled-in copy.")],
     column: Annotated[str | None, Option(help="The column, if its title is unlike.")] = None,
     points: Annotated[float | None, Option(help="What the column is out of.")] = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Also replace grades that were changed on the platform.")
+    ] = False,
 ) -> None:
     """Fill in a Canvas, Moodle, Blackboard or Brightspace gradebook, and zip the feedback."""
-    from evalkit.grading.handback import export
+    from evalkit.grading.export import export
 
-    echo("\n".join(export(course, lesson, gradebook, out, column, points)))
+    echo("\n".join(export(course, lesson, gradebook, out, column, points, overwrite)))
 
 
 @app.command(rich_help_panel=_TEACHING)
@@ -180,7 +228,14 @@ def release(
     """Write a repository for your students, without solutions, rubrics or seed."""
     from evalkit.course.release import release
 
-    echo("\n".join(release(folder, lessons, repo, course).summary()))
+    if course is None:
+        echo("\n".join(release(folder, lessons, repo).summary()))
+        return
+    from evalkit.grading.session import opened
+
+    with opened(course) as session:
+        summary = release(folder, lessons, repo, session.course).summary()
+    echo("\n".join(session.messages + summary))
 
 
 @app.command(rich_help_panel="Writing lessons")

@@ -2,13 +2,16 @@ import functools
 
 import pytest
 
-from evalkit.course import folder
 from evalkit.grading import grade as grading
+from evalkit.grading import session
 from evalkit.grading.run.sandbox import confine
+
+# It runs only in a checkout of the release whose course it makes.
+collect_ignore = ["grading/gradebook/make_format_1.py"]
 
 
 def _make_course(path, *lessons):
-    with folder.opened(path, create=True, add=lessons or ["01"]):
+    with session.opened(path, create=True, add=lessons or ["01"]):
         return path
 
 

@@ -19,8 +19,7 @@ from traitlets.log import get_logger
 
 from evalkit.course import files, handouts, student_copy
 from evalkit.course.errors import CourseError
-from evalkit.course.gradebook import COURSE_ID
-from evalkit.course.paths import Course
+from evalkit.course.paths import COURSE_ID, Course
 from evalkit.exercises.registry import COURSE_VARIABLE
 
 EXPORT_FILE = "nbgrader-grades.csv"

@@ -1,10 +1,14 @@
 """Where everything lies in an instructor's course folder."""
 
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
 from evalkit import content
 from evalkit.exercises import registry
+
+#: What nbgrader calls the course, in the gradebook and the exchange.
+COURSE_ID = "evalkit"
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,10 @@ class Course:
     @property
     def backups(self) -> Path:
         return self.root / "backups"
+
+    @property
+    def submitted(self) -> Path:
+        return self.root / "submitted"
 
     @property
     def originals(self) -> Path:
@@ -74,6 +82,10 @@ class Course:
     def cache(self) -> Path:
         """Each lesson's part of the tables and the report. Safe to delete."""
         return self.root / ".cache"
+
+    def command(self, *arguments: object) -> str:
+        """An `evalkit` command on this course, ready to paste."""
+        return shlex.join(["evalkit", *map(str, arguments), "--course", str(self.root.absolute())])
 
     def lessons(self) -> list[str]:
         return list(content.notebooks(self.root / "source"))

@@ -86,9 +86,9 @@ def binder_link(repository: str) -> str:
 
 
 def release(
-    target: Path, wanted: Sequence[str] | None, repository: str | None, course: Path | None = None
+    target: Path, wanted: Sequence[str] | None, repository: str | None, course: Course | None = None
 ) -> Release:
-    """Make `target` hold exactly the lessons `wanted`, from the course if one is given.
+    """Make `target` hold exactly the lessons `wanted`, from an open course if one is given.
 
     An earlier release in `target` is updated. If that would lose anyone's work, nothing changes.
     """
@@ -96,11 +96,8 @@ def release(
     earlier_binder = _earlier_binder_line(target / "README.md")
     binder = f"{_BADGE}({binder_link(repository)})" if repository else earlier_binder
     if course is not None:
-        from evalkit.course import folder
-
-        with folder.opened(course):
-            sources = content.notebooks(course / "source")
-        released = {name: Course(course).release(name) for name in sources}
+        sources = {name: course.source(name) for name in course.lessons()}
+        released = {name: course.release(name) for name in sources}
     else:
         sources = released = content.notebooks(content.root() / "notebooks")
     chosen = {name: released[name] for name in lessons.select(released, wanted)}

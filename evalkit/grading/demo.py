@@ -46,7 +46,7 @@ def demo(folder: Path) -> list[str]:
     gradebook.write_bytes(text.getvalue().encode())
     # All of the code is evalkit's own, so it may run where it cannot be confined.
     summary = grade(
-        download, folder / COURSE, confined=not confine.unsupported_reason(), lessons=[name]
+        download, folder / COURSE, confined=not confine.unsupported_reason(), add=[name]
     )
     return [
         f"A synthetic class of {STUDENTS}: every name and answer is made up.",

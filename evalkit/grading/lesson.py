@@ -11,7 +11,7 @@ from typing import Literal
 from evalkit import content
 from evalkit.course import cells
 from evalkit.course.cells import Cell
-from evalkit.grading.model import Question
+from evalkit.grading.model import Question, digest
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,17 @@ class Task:
     points: float
     cell: int
     answer: int | None
+    is_code: bool  #: Whether the answer is.
 
 
 def normalise_whitespace(text: str) -> str:
     """Text without the differences in white space that editors and platforms introduce."""
     return " ".join(text.split())
+
+
+def normalise_code(code: str) -> str:
+    """Code without empty lines and spaces at the ends of lines. Its indentation stays."""
+    return "\n".join(filter(None, map(str.rstrip, code.splitlines())))
 
 
 def bound_names(node: ast.AST) -> set[str]:
@@ -74,6 +80,16 @@ class Lesson:
 
     def grade_id(self, position: int) -> str:
         return cells.grading(self.released[position])["grade_id"]
+
+    def comparable(self, position: int, answer: str) -> str:
+        """An answer in a form that is equal for two answers only if they say the same."""
+        is_code = self.released[position]["cell_type"] == "code"
+        return normalise_code(answer) if is_code else normalise_whitespace(answer)
+
+    @cached_property
+    def layout(self) -> str:
+        """A digest of what a student's notebook is compared with to find the answers."""
+        return digest([self.texts, self.roles, list(self.by_grade_id)])
 
     @cached_property
     def by_heading(self) -> dict[str, int]:
@@ -134,12 +150,17 @@ class Lesson:
                 answer = i
             elif role != "demo":
                 name, points = self.grade_id(i), float(cells.grading(cell)["points"])
+                about = title or name, section, points, i
                 if role == "test":
-                    tasks.append(Task(name, "exercise", title or name, section, points, i, answer))
+                    tasks.append(Task(name, "exercise", *about, answer, True))
                 else:
-                    tasks.append(Task(name, "question", title or name, section, points, i, i))
+                    tasks.append(Task(name, "question", *about, i, cell["cell_type"] == "code"))
                 title = ""
         return tasks
+
+    def comment_cell(self, task: Task) -> str:
+        """nbgrader keeps an exercise's comment with the answer cell, and not with the test."""
+        return task.name if task.answer is None else self.grade_id(task.answer)
 
     def points(self, *kinds: str) -> float:
         return sum(task.points for task in self.tasks if task.kind in kinds)

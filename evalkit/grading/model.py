@@ -1,11 +1,46 @@
 """The data that the stages of grading hand to one another."""
 
+import hashlib
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum
 from pathlib import Path
 from typing import Literal
 
 Status = Literal["graded", "needs-marking", "needs-review", "missing"]
+#: A student's id and a lesson's name.
+Key = tuple[str, str]
+#: The "lesson" of a file that nothing ties to one.
+UNKNOWN = "unknown"
+DIGEST_LENGTH = 16
+
+
+def digest(value: object) -> str:
+    """A short name for any value that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, default=vars).encode()).hexdigest()[:DIGEST_LENGTH]
+
+
+def digest_in_name(kept: str) -> str:
+    """The digest of an original's bytes, with which the name of its copy in the course starts."""
+    return kept.rpartition("/")[2][:DIGEST_LENGTH]
+
+
+def version_of(notebook: str, beside: Mapping[str, str]) -> str:
+    """Equal for the same notebook with the same files beside it, whatever the notebook's name."""
+    companions = sorted((place, digest_in_name(kept)) for place, kept in beside.items())
+    return digest_in_name(notebook) + (digest(companions) if companions else "")
+
+
+class Problem(StrEnum):
+    """Why no file counts for a student and a lesson until the instructor has looked."""
+
+    UNREADABLE = "unreadable"  #: The file that should count cannot be graded as this lesson.
+    RIVALS = "rivals"  #: Several notebooks differ, and none is known to be the latest.
+    WHICH_ASSIGNMENT = "which-assignment"  #: A later notebook may be for another assignment.
+    WHICH_LESSON = "which-lesson"  #: Nothing ties the file to a lesson.
+    RESUBMITTED = "resubmitted"  #: New work has arrived since the instructor chose a file.
 
 
 @dataclass(frozen=True)
@@ -62,6 +97,32 @@ class Intake:
     uploads: list[Upload] = field(default_factory=list)
     ignored: list[tuple[str, str]] = field(default_factory=list)  #: Known to be nobody's work.
     unclaimed: list[tuple[str, str]] = field(default_factory=list)  #: Needs the instructor.
+
+
+@dataclass
+class Choice:
+    """The notebook that counts for one student and lesson, or why none does."""
+
+    student: Student
+    lesson: str
+    notebook: str = ""  #: The path of its copy in the course. Empty if there is a problem.
+    folder: str = ""  #: Where it lay among the files of its attempt.
+    beside: dict[str, str] = field(default_factory=dict)  #: The copies of those, by their places.
+    submitted: str = ""  #: The platform's time, in ISO form.
+    late: bool = False
+    return_name: str = ""
+    secret: str = ""
+    notes: list[str] = field(default_factory=list)  #: With a problem, the first describes it.
+    problem: Problem | None = None
+    remedy: str = ""
+
+    @property
+    def key(self) -> Key:
+        return self.student.id, self.lesson
+
+    @property
+    def version(self) -> str:
+        return version_of(self.notebook, self.beside)
 
 
 @dataclass

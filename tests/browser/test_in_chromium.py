@@ -5,7 +5,7 @@ import sys
 
 from playwright.sync_api import expect
 
-from evalkit.grading import handback
+from evalkit.grading.marks import marks
 from tests import notebooks as nb
 from tests.notebooks import ESSAY, FIRST, WRONG_R2
 
@@ -102,7 +102,7 @@ def test_an_instructor_marks_in_the_formgrader(page, jupyter, screenshot, tmp_pa
         expect(points).to_have_value("1.5")
         points.evaluate("field => field.scrollIntoView({block: 'center'})")
         screenshot("formgrader")
-    handback.marks(course)
+    marks(course)
     assert nb.grades(course)[student]["total"] == "9.5"
     for name, path in [
         ("feedback", course / "feedback" / student / FIRST / f"{FIRST}.html"),

@@ -10,6 +10,7 @@ from evalkit.course import cells, release_folder, start
 from evalkit.course.errors import CourseError
 from evalkit.course.release import binder_link, release
 from evalkit.course.release_folder import MANIFEST, digest
+from evalkit.grading import session
 from tests import notebooks as nb
 from tests.lessons.support import LESSONS
 from tests.notebooks import FIRST
@@ -33,7 +34,8 @@ def taught(tmp_path_factory, make_course):
     exam = {"midterm.ipynb": {**nb.blank(), "cells": own}}
     exam |= {"data/midterm-data.csv": b"1,2\n", "answer_key.md": b"42"}
     nb.hand_in(course / "source" / "midterm", exam)
-    return course
+    with session.opened(course) as opened:
+        return opened.course
 
 
 @pytest.fixture
@@ -101,7 +103,7 @@ def test_edits_that_are_not_in_the_way_stand(public, taught):
     nb.hand_in(public, {"README.md": b"Mine", "syllabus.pdf": b"Mine", OWN: ran})
     release(public, ["1,midterm"], "https://example.org/class", taught)
     assert (public / "README.md").read_text() == (public / "syllabus.pdf").read_text() == "Mine"
-    assert cells.read(public / OWN) == nb.blank(FIRST, taught)
+    assert cells.read(public / OWN) == nb.blank(FIRST, taught.root)
 
 
 def as_first_version(public, monkeypatch):

@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 from evalkit.course import cells
+from evalkit.course.paths import Course
 from evalkit.course.release import release
 from evalkit.grading.run.sandbox import confine
 from tests import notebooks as nb
@@ -87,7 +88,7 @@ def test_a_release_holds_no_solution_rubric_or_seed(tmp_path, make_course):
     source.with_name("data.csv").write_text("1,2")
     nb.edit_source(course, lambda notebook: notebook["cells"].append(nb.code("open('data.csv')")))
     target = tmp_path / "public"
-    assert release(target, None, None, course).lessons == LESSONS
+    assert release(target, None, None, Course(make_course(course))).lessons == LESSONS
     shipped = {path.name for path in (target / "notebooks" / FIRST).iterdir()}
     assert shipped == {source.name, "data.csv"}
     texts = [

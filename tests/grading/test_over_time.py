@@ -1,20 +1,20 @@
 """Resubmissions, marks, changed tests, and runs that are killed or overlap."""
 
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
 
 import psutil
 import pytest
 from nbgrader.api import Gradebook
 
 from evalkit.course.errors import CourseError
-from evalkit.grading import handback
+from evalkit.grading.export import export
+from evalkit.grading.marks import marks
 from evalkit.grading.run.sandbox import confine
 from tests import notebooks as nb
 from tests.grading import platforms
+from tests.grading.tiny import query
 from tests.notebooks import ESSAY, FIRST, WRONG_R2, code, find, insert, solved
 
 OTHER = "reviewing-a-claim"
@@ -31,9 +31,9 @@ def mark(course, student, task, points, comment=None):
         book.db.commit()
 
 
-def query(course, statement):
-    with closing(sqlite3.connect(course / "gradebook.db", timeout=30)) as db:
-        return db.execute(statement).fetchall()
+def remove_question(notebook):
+    at = notebook["cells"].index(find(notebook, ESSAY))
+    del notebook["cells"][at - 1 : at + 1]
 
 
 def test_resubmissions(tmp_path, course, grade):
@@ -70,7 +70,7 @@ def test_a_changed_answer_is_marked_again_and_the_old_mark_kept(tmp_path, course
     grade(nb.hand_in(tmp_path / "1", {"a": solved(essays=True)}), course)
     mark(course, "a", ESSAY, 2, "Well put.")
     mark(course, "a", OTHER, 1)
-    handback.marks(course)
+    marks(course)
     assert nb.grades(course)["a"]["total"] == "13"
     assert "Well put." in nb.feedback(course, "a")
     again = solved(essays=True)
@@ -80,8 +80,9 @@ def test_a_changed_answer_is_marked_again_and_the_old_mark_kept(tmp_path, course
     assert (row["status"], row["total"]) == ("needs-marking", "")
     assert "changed after it was given a mark of 2" in row["notes"]
     assert nb.exercises(course)["a", OTHER]["score"] == "1"
-    old = query(course, "select task, points, comment, answer from evalkit_old_mark")
-    assert old == [(ESSAY, 2, "Well put.", "An answer.")]
+    grade(tmp_path / "1" / "a.ipynb", course)
+    assert nb.grades(course)["a"]["total"] == "13"
+    assert "Well put." in nb.feedback(course, "a")
 
 
 def test_tests_added_after_collection_regrade_and_keep_marks(tmp_path, course, grade):
@@ -98,29 +99,30 @@ def test_tests_added_after_collection_regrade_and_keep_marks(tmp_path, course, g
         "secret": "### BEGIN HIDDEN TESTS\nassert abs(r2([4, 8], [8, 4]) + 3) < 1e-9, 4848\n"
         "### END HIDDEN TESTS",
         "demo": "assert round(r2(mpg, line), 2) == 0.61",
-        "partial": "0.5",
+        "partial": "1 if r2([1, 2, 3], [3, 2, 1]) < 0 else 0.5",
         "falsy": "r2([1, 2, 3], [3, 2, 1]) < 0",
     }
     meta = {"grade": True, "locked": True, "solution": False, "points": 1, "schema_version": 3}
     added = [code(s) | {"metadata": {"nbgrader": meta | {"grade_id": n}}} for n, s in tests.items()]
     nb.edit_source(course, lambda notebook: insert(notebook, "r2", *added))
-    handback.marks(course)
+    with pytest.raises(CourseError, match="First run"):
+        marks(course)
     assert nb.grades(course)["a"]["status"] == "needs-review"
     summary = "\n".join(grade(None, course))
     assert summary.startswith("Ran 3 ")
-    assert "changed the score from 10 to 14.5" in summary
+    assert "changed the score from 10 to 15" in summary
     scores = nb.exercises(course)
-    assert [scores["a", name]["score"] for name in tests] == ["1", "1", "1", "0.5", "1"]
+    assert [scores["a", name]["score"] for name in tests] == ["1"] * 5
     for student in "bc":
         assert [scores[student, name]["score"] for name in tests] == ["0", "0", "1", "0.5", "0"]
         assert "4848" not in nb.feedback(course, student)
     assert (scores["a", ESSAY]["score"], scores["a", ESSAY]["comment"]) == ("2", "Well put.")
     assert "-3)" in (course / "release" / FIRST / f"{FIRST}.ipynb").read_text(encoding="utf-8")
 
-    nb.edit_source(course, lambda notebook: notebook["cells"].remove(find(notebook, ESSAY)))
+    nb.edit_source(course, remove_question)
     grade(None, course)
     assert nb.grades(course)["a"]["max"] == "17"
-    assert query(course, "select count(*) from evalkit_old_mark where points = 2") == [(1,)]
+    assert query(course, "select count(*) from evalkit_mark where points = 2") == [(1,)]
 
 
 def test_lessons_mix_and_absent_students_are_missing(tmp_path, make_course, grade):
@@ -164,11 +166,11 @@ def start_grading(folder, course):
 def test_a_killed_run_resumes_and_leaves_no_process(tmp_path, course, grade):
     folder = slow_class(tmp_path / "in")
     with start_grading(folder, course) as run:
-        while not query(course, "select 1 from evalkit_record") and run.poll() is None:
+        while not query(course, "select 1 from evalkit_run") and run.poll() is None:
             time.sleep(0.02)
         family = psutil.Process(run.pid).children(recursive=True)
         run.kill()
-    done = len(query(course, "select 1 from evalkit_record"))
+    done = len(query(course, "select 1 from evalkit_run"))
     assert family
     assert 0 < done < 24
     _, alive = psutil.wait_procs(family, timeout=5)
@@ -197,7 +199,9 @@ def test_the_course_remembers_its_limits(tmp_path, course, grade):
     assert nb.grades(course)["b"]["notes"] == ""
 
 
-def test_editing_or_briefly_removing_a_question_keeps_its_marks(tmp_path, course, grade):
+def test_editing_or_briefly_removing_a_question_keeps_its_marks(
+    tmp_path, course, make_course, grade
+):
     colab = solved(essays=True)
     for cell in colab["cells"]:
         cell.update(id="", metadata={})
@@ -220,15 +224,15 @@ def test_editing_or_briefly_removing_a_question_keeps_its_marks(tmp_path, course
         return [row["total"] for row in nb.grades(course).values()]
 
     nb.edit_source(course, reword)
-    assert totals() == ["13", "13", "10"]
+    assert totals() == ["15", "15", "10"]
     path = course / "source" / FIRST / f"{FIRST}.ipynb"
     whole = path.read_bytes()
-    for in_between in (totals, lambda: handback.marks(course)):
-        nb.edit_source(course, lambda notebook: notebook["cells"].remove(find(notebook, ESSAY)))
+    for in_between in (totals, lambda: make_course(course)):
+        nb.edit_source(course, remove_question)
         in_between()
         path.write_bytes(whole)
-        handback.marks(course, tmp_path / f"{id(in_between)}.xlsx")
-        assert totals()[0] == "13"
+        make_course(course)
+        assert totals()[0] == "15"
         assert "Well put." in nb.feedback(course, "a")
 
 
@@ -245,7 +249,7 @@ def test_next_weeks_stray_files_leave_this_weeks_grades(platform, tmp_path, make
     assert nb.grades(course) == before
     statuses = [row["status"] for row in nb.grades(course, second).values()]
     assert statuses == ["needs-review"] * 2 + ["graded"] * 3
-    assert f"is {FIRST}, which was graded from another file" in summary
+    assert f"is a blank copy of {FIRST}" in summary
 
 
 def test_a_file_sent_by_email_outlasts_the_download(tmp_path, course, grade):
@@ -261,8 +265,8 @@ def test_a_file_sent_by_email_outlasts_the_download(tmp_path, course, grade):
     grade(download, course)
     book = platforms.gradebook("moodle", tmp_path, [name for name, _ in work], FIRST, points=14)
     with pytest.raises(CourseError, match="--out cannot be"):
-        handback.export(course, "1", book, course / "gradebook.db", None, None)
-    handback.export(course, "1", book, tmp_path / "out.csv", None, None)
+        export(course, "1", book, course / "gradebook.db", None, None)
+    export(course, "1", book, tmp_path / "out.csv", None, None)
     assert list(map(float, platforms.grades("moodle", tmp_path / "out.csv"))) == [10, 10]
 
 

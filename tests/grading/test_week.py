@@ -5,9 +5,10 @@ import zipfile
 import openpyxl
 import pytest
 
-from evalkit.grading import handback
+from evalkit.grading.marks import marks
 from tests import notebooks as nb
 from tests.grading import platforms
+from tests.grading.samples import after_import
 from tests.notebooks import ESSAY, FIRST, WRONG_R2, find, solved
 
 NAMES = ["Ann Lee", "李 小龙", "Bo <script>", "Dee Absent", "Eve Damaged"]
@@ -51,13 +52,13 @@ def test_round_trip(platform, tmp_path, course, grade):
             *("evalkit", "export", "--course", course, "--lesson", "1"),
             *("--gradebook", book, "--out", out),
         )
-        cells = platforms.grades(target, out)
+        cells = after_import(target, book, out)
         return [float(cell) if cell[:1].isdigit() else None for cell in cells]
 
     assert exported() == [None, 4, 0, None, None]
-    assert "Still to mark: 2" in handback.marks(course)[0]
+    assert "Still to mark: 2" in marks(course)[0]
     give_marks(course / "marks.xlsx", 1.5)
-    assert "Took 2 marks. Still to mark: 0" in handback.marks(course)[0]
+    assert "Took 2 marks. Still to mark: 0" in marks(course)[0]
     assert exported() == [6.5, 4, 0, None, None]
     if platform in ("canvas", "moodle"):
         with zipfile.ZipFile(tmp_path / "out-feedback.zip") as archive:

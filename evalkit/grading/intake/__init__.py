@@ -1,1 +1,1 @@
-"""Downloads and platforms: whose file it is, which lesson, and which attempt counts."""
+"""Downloads and platforms: whose each file is, and which attempt it belongs to."""

@@ -12,10 +12,7 @@ from evalkit.course.paths import Course
 from evalkit.grading.intake import archive, identity, names, recognition, zips
 from evalkit.grading.intake.archive import Listing, ZipError, printable
 from evalkit.grading.intake.claims import Answer, Batch, Claim, Question, Reading
-from evalkit.grading.intake.identity import reconcile
 from evalkit.grading.model import Intake, Limits, Student, Upload
-
-__all__ = ["ASSIGNMENT_PLATFORMS", "PLATFORMS", "collect", "reconcile"]
 
 #: The values of `Intake.platform` whose download is always one assignment.
 ASSIGNMENT_PLATFORMS = ("canvas", "moodle", "blackboard", "brightspace", "sakai", "gradescope")

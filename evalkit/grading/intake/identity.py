@@ -51,11 +51,11 @@ def safe_id(label: str) -> str:
     return name if name and clean == name else f"{clean or 'student'}-{_digest(name)}"
 
 
-def _apart(student: Student, salt: str) -> Student:
+def apart(student: Student) -> Student:
     """The same student under an id that a namesake cannot have."""
     if student.platform == "moodle":
         return replace(student, id=f"{student.id}-{student.platform_id}")
-    return replace(student, id=f"{student.id}-{_digest(salt)}")
+    return replace(student, id=f"{student.id}-{_digest(f'{student.id}/{student.platform_id}')}")
 
 
 def students(people: Iterable[Person]) -> dict[Person, Student]:
@@ -82,26 +82,33 @@ def students(people: Iterable[Person]) -> dict[Person, Student]:
             for person in group:
                 student = found[person]
                 if student.platform == "moodle" and not student.id.endswith(student.platform_id):
-                    found[person] = _apart(student, "")
+                    found[person] = apart(student)
                 elif person != keeper:
                     digest = _digest(person.label + "/" + person.platform_id)
                     found[person] = replace(student, id=f"{student.id}-{digest}")
 
 
-def reconcile(student: Student, earlier: Iterable[Student]) -> Student:
-    """Fit a student of a new download among those who already have a result for the same lesson.
+class Enrolment:
+    """Gives the students of a new download the ids that they have on record."""
 
-    Someone with the same platform id keeps their earlier id, even under a new name. Someone
-    else with the same id, such as a namesake whose work came in a later Moodle download, gets
-    another.
-    """
-    clash = False
-    for other in earlier:
-        both_known = student.platform_id and other.platform_id
-        if both_known and student.platform == other.platform:
-            if student.platform_id == other.platform_id:
-                return replace(student, id=other.id)
-            clash |= student.id.casefold() == other.id.casefold()
-        else:
-            clash |= student.id != other.id and student.id.casefold() == other.id.casefold()
-    return _apart(student, student.id + "/" + student.platform_id) if clash else student
+    def __init__(self, known: Iterable[Student]) -> None:
+        self._by_number: dict[tuple[str, str], str] = {}
+        self._by_id: dict[str, Student] = {}
+        for student in known:
+            self._by_id.setdefault(student.id.casefold(), student)
+            if student.platform_id:
+                self._by_number.setdefault((student.platform, student.platform_id), student.id)
+
+    def identify(self, student: Student) -> Student:
+        """The platform's id decides, even under a new name. Nobody takes another person's id."""
+        if known := self._by_number.get((student.platform, student.platform_id)):
+            return replace(student, id=known)
+        other = self._by_id.get(student.id.casefold())
+        return apart(student) if other and _are_different(student, other) else student
+
+
+def _are_different(student: Student, other: Student) -> bool:
+    """Moodle's numbers are new for each assignment, so they do not show that two people differ."""
+    has_lasting_ids = student.platform == other.platform != "moodle"
+    both_numbered = has_lasting_ids and bool(student.platform_id and other.platform_id)
+    return student.id != other.id or both_numbered

@@ -190,7 +190,9 @@ def _ask_about_classes_inside(folder: Folder, vocabulary: Vocabulary) -> None:
     for name, inside in notebooks.items():
         people = vocabulary.people(inside, besides=name)
         has_no_name = bool(people) and not vocabulary.personal(name)
-        has_all_the_work = len(people) > 1 and len(notebooks) == 1 and len(folder.heads) > 1
+        has_all_the_work = len(people) > 1 and len(notebooks) == len(folder.subfolders) == 1 < len(
+            folder.heads
+        )
         if (has_no_name or has_all_the_work) and folder.name != SUBMITTED:
             shown = names.some("/".join(parts) for parts in people.values())
             raise Question(

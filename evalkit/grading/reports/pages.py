@@ -170,6 +170,8 @@ def lesson_part(name: str, results: list[Result]) -> dict[str, Any]:
         "name": name,
         "html": _render("lesson.html", lesson=lesson, results=results),
         "statuses": {status: lesson.statuses[status] for status in get_args(Status)},
+        "late": lesson.late,
+        "missing": [],
         "final": lesson.final,
         "median": lesson.median,
         "out_of": lesson.out_of,
@@ -180,6 +182,11 @@ def lesson_part(name: str, results: list[Result]) -> dict[str, Any]:
             if result.status == "needs-review"
         ],
     }
+
+
+def with_missing(part: dict[str, Any], students: list[str]) -> dict[str, Any]:
+    """Add who has handed in nothing. That changes with each new student, so it is not stored."""
+    return part | {"missing": students, "statuses": part["statuses"] | {"missing": len(students)}}
 
 
 def report_page(

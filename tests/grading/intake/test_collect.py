@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evalkit.course.errors import CourseError
-from evalkit.grading.intake.collect import collect, reconcile
+from evalkit.grading.intake.collect import collect
 from evalkit.grading.intake.identity import Person, students
 from evalkit.grading.model import Limits, Student
 from tests.grading import platforms
@@ -77,16 +77,6 @@ def test_strays_are_unclaimed_and_a_notebook_is_known_without_its_ending(tmp_pat
     assert [name for name, _ in intake.unclaimed] == ["roster.csv"]
     intake = take(tmp_path, platforms.canvas(WORK) | {"emailed.ipynb": NB})
     assert [name for name, _ in intake.unclaimed] == ["emailed.ipynb"]
-
-
-def test_moodle_namesakes_stay_apart_across_downloads(tmp_path):
-    one = owners(take(tmp_path, platforms.moodle([WORK[0]])))[b"work 0"]
-    two = owners(take(tmp_path, platforms.moodle([("Ann Lee", None), WORK[1]])))[b"work 1"]
-    assert reconcile(two, [one]).id == "Ann Lee-9001"
-    together = owners(take(tmp_path, platforms.moodle(WORK[:2])))
-    assert reconcile(together[b"work 0"], [one]).id == one.id == "Ann Lee"
-    assert reconcile(Student("alice"), [Student("alice")]).id == "alice"
-    assert reconcile(Student("Alice"), [Student("alice")]).id.casefold() != "alice"
 
 
 def test_names_that_differ_by_case_or_composition_stay_apart(tmp_path):

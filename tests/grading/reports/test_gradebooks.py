@@ -71,23 +71,21 @@ def with_grades(platform, *cells):
     ("platform", "columns"),
     [
         ("canvas", [0, 1, 2, 3, 4, 6]),
-        ("moodle", range(9)),
-        ("blackboard", [0, 1, 2, 3, 7]),
-        ("brightspace", [0, 1, 5, 6]),
+        ("moodle", range(10)),
+        ("blackboard", range(8)),
+        ("brightspace", range(7)),
     ],
 )
-def test_the_file_holds_only_the_scaled_grades_that_change(tmp_path, hand_in, platform, columns):
+def test_grades_are_scaled_and_only_canvas_loses_columns(tmp_path, hand_in, platform, columns):
     results = hand_in(platform, [7.5, 0, None, 10, ""])
     book = platforms.gradebook(platform, tmp_path, NAMES, "Lesson 3: Precision and recall", 25)
     filled = fill(book, tmp_path / "out", results, LESSON)
 
     rows = ROWS[platform](NAMES, "Lesson 3: Precision and recall", 25)
     top, index = GRADE_CELL[platform]
-    kept = rows[:top]
     for offset, grade in {0: "18.75", 1: "0", 3: "25"}.items():
         rows[top + offset][index] = grade
-        kept.append(rows[top + offset])
-    kept = [[row[column] for column in columns] for row in kept]
+    kept = [[row[column] for column in columns] for row in rows]
     expected = write_rows(tmp_path / "expected", kept, **FORMATS[platform])
     assert (tmp_path / "out").read_bytes() == expected.read_bytes()
     assert (filled.platform, filled.filled, filled.cautions) == (platform, 3, [])
@@ -177,7 +175,7 @@ def test_an_id_that_fits_two_rows_and_a_row_that_two_ids_fit(imported):
 def test_excusals_and_grades_given_by_hand_survive(hand_in, run):
     rows = with_grades("canvas", "EX", "N/A", "6.00", "2.00", "5.00")
     filled, rows = run(rows, hand_in("canvas", [1, 2, None, 4, 5]), overwrite=True)
-    assert [(row[1], row[-1]) for row in rows[3:]] == [("4103", "4")]
+    assert [row[-1] for row in rows[3:]] == ["EX", "N/A", "6.00", "4", "5.00"]
     counts = {outcome.name: len(lines) for outcome, lines in filled.students.items() if lines}
     assert counts == {"WORDS": 2, "NOT_FINAL": 1, "REPLACED": 1, "UP_TO_DATE": 1}
     assert '"6.00"' in filled.students[Outcome.NOT_FINAL][0]
@@ -190,8 +188,8 @@ def test_a_grade_changed_on_the_platform_stays_unless_asked(imported, platform):
     exported = {"s_001": [0.5], "s_002": [1 / 3, 0.6], "s_003": [0.8]}
     rows = with_grades(platform, "9.00", "3.33", "7,125", "2")
     filled, cells = imported(platform, rows, results, exported=exported)
-    assert [cell[0] for cell in cells] == ["9", "8", "7", "8"]
-    assert filled.written == {"s_002": 0.8, "s_004": 0.8}
+    assert [cell[0] for cell in cells] == ["9", "8", "7", "2"]
+    assert filled.written == {"s_002": 0.8}
     assert filled.students[Outcome.CHANGED_ON_PLATFORM][0] == 's_001: 8; the gradebook has "9.00"'
     assert "--overwrite" in "".join(filled.summary())
     filled, cells = imported(platform, rows, results, exported=exported, overwrite=True)
@@ -225,7 +223,9 @@ def test_moodle_drafts_and_locked_grades_are_listed(
     if not english:
         rows[0] = [f"Spalte {letter}" for letter in "ABCDEFGHIJK"[: len(rows[0])]]
     filled, rows = run(rows, hand_in("moodle", [1, 2, 3]))
-    assert [row[4] for row in rows[1:]] == ["3"] and filled.filled == len(filled.written) == 1
+    assert [row[4] for row in rows[1:]] == ["", "", "3"] and filled.filled == len(
+        filled.written
+    ) == 1
     assert filled.students[Outcome.LOCKED] == ["Ann Lee: 1"]
     assert filled.students[Outcome.DRAFT] == [f"{NAMES[1]}: 2"]
     assert ("not in English" in filled.summary()[-1]) is not english
@@ -276,7 +276,7 @@ def test_moodle_ids_of_another_assignment_or_of_a_group_match_nobody(hand_in, ru
 def test_an_english_moodle_worksheet_with_its_columns_in_another_order(run):
     rows = [row[::-1] for row in ROWS["moodle"](NAMES[:1], "")]
     _, (header, row) = run(rows, [scored("s_001", 4)])
-    assert row[header.index("Grade")] == "4" and "Feedback comments" not in header
+    assert row[header.index("Grade")] == "4"
 
 
 def test_blind_marking_in_moodle(hand_in, run):
@@ -296,7 +296,7 @@ def test_canvas_with_split_names_and_decimal_commas(hand_in, run):
 def test_numbers_that_a_table_tool_has_respelt(hand_in, run):
     rows = [["Grades, week 3"], [], *ROWS["canvas"](NAMES[:1], LESSON)]
     rows[4][6], rows[5][1], rows[5][6] = "2.500E+01", "4100.0", "3.50E+00"
-    assert run(rows, hand_in("canvas", [5]))[1][3][5] == "12.5"
+    assert run(rows, hand_in("canvas", [5]))[1][5][5] == "12.5"
 
 
 def test_a_column_is_never_guessed(hand_in, run):
@@ -336,7 +336,7 @@ def test_a_blackboard_percentage_column_needs_points(hand_in, run):
     rows[0][7] = rows[0][7].replace("Score", "Percentage")
     with pytest.raises(CourseError, match="Percentage"):
         run(rows, hand_in("blackboard", [5]))
-    assert run(rows, hand_in("blackboard", [5]), points=100)[1][1][4] == "50"
+    assert run(rows, hand_in("blackboard", [5]), points=100)[1][1][7] == "50"
 
 
 def test_refusals_write_nothing(tmp_path, hand_in):
@@ -372,7 +372,7 @@ def test_one_cell_changes_whatever_its_neighbours_hold(tmp_path_factory, cells, 
     sheet = Sheet(path)
     rows = sheet.split(",")
     sheet.put(rows[0], index, "1,5")
-    path.write_bytes(sheet.extract(rows, range(len(cells))))
+    path.write_bytes(sheet.to_bytes(range(len(cells))))
     assert read_rows(path) == [[*cells[:index], "1,5", *cells[index + 1 :]], cells]
 
 

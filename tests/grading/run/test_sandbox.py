@@ -138,7 +138,7 @@ def test_without_confinement_nothing_runs_until_asked_and_then_by_spawning(tmp_p
     assert not (tmp_path / "course").exists()
     before = set(psutil.Process().children())
     limits = {"cell_seconds": 2}
-    grading.grade(folder, tmp_path / "course", confined=False, limits=limits, lessons=["01"])
+    grading.grade(folder, tmp_path / "course", confined=False, limits=limits, add=["01"])
     assert [row["total"] for row in nb.grades(tmp_path / "course").values()] == ["10", "8", "8"]
     assert set(psutil.Process().children()) <= before
 

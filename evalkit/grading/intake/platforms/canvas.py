@@ -31,14 +31,17 @@ def _match(name: str) -> re.Match[str] | None:
     return _QUIZ.fullmatch(name) or _UPLOAD.fullmatch(name)
 
 
-def _fits(paths: Collection[Parts]) -> Callable[[str], bool]:
-    """Attachment ids count every file of a site, so the 2 of `hw_1_2_final` is not one.
+def _is_numbering(match: re.Match[str]) -> bool:
+    """Whether the two numbers are as in `hw_1_2_final` or `hw_2026_10_final`, and so are no ids."""
+    user, attachment = match["user"] or "", match["attachment"] or ""
+    return bool((_SMALL.fullmatch(user) or _YEAR.fullmatch(user)) and _SMALL.fullmatch(attachment))
 
-    A small id is accepted only from a student who also has a large one.
-    """
+
+def _fits(paths: Collection[Parts]) -> Callable[[str], bool]:
+    """Such small numbers are accepted only from a student who also has a large one."""
     parts = {part for path in paths for part in path}
     uploads = [match for match in map(_UPLOAD.fullmatch, parts) if match]
-    large = [match for match in uploads if not _SMALL.fullmatch(match["attachment"] or "")]
+    large = [match for match in uploads if not _is_numbering(match)]
     students = {match.group("name", "user", "anon") for match in large}
     fitting = {m.string for m in uploads if m.group("name", "user", "anon") in students}
     return fitting.union(filter(_QUIZ.fullmatch, parts)).__contains__

@@ -1,8 +1,4 @@
-"""Make the file that imports one lesson's grades, from the gradebook that a platform exported.
-
-An importer treats every cell as the value to store: an old grade reverts a newer one, and an
-empty cell may delete it. So the file holds only one column, and only the rows that we change.
-"""
+"""Fill one column of the gradebook file that a learning platform exported."""
 
 import math
 import re
@@ -83,9 +79,9 @@ def _nobody_matches(gradebook: Path, layout: Layout, results: list[Result]) -> C
 
 
 def _decide(
-    student: Enrolled, cell: str, grade: str, earlier: list[float], overwrite: bool
+    student: Enrolled, cell: str, grade: str, earlier: list[float], protect: bool
 ) -> Outcome:
-    """Whether `grade` may replace `cell`. `earlier` holds the grades that we exported before."""
+    """Whether `grade` may replace `cell`. `earlier` holds the student's exported grades."""
     if not grade:
         return Outcome.NOT_FINAL
     value = number(cell.removesuffix("%"))
@@ -100,7 +96,7 @@ def _decide(
     if value is None and not re.fullmatch(r"[\d.,]+ ?%?", cell):
         return Outcome.WORDS  # Such as EX, N/A or Exempt, which are somebody's decision.
     is_ours = value is not None and any(abs(value - ours) < _ROUNDING for ours in earlier)
-    if earlier and not is_ours and not overwrite:
+    if protect and not is_ours:
         return Outcome.CHANGED_ON_PLATFORM
     return Outcome.REPLACED
 
@@ -133,8 +129,8 @@ def fill(
 
     `column` is a title, a whole header or the platform's id for it; by default it is found from
     the lesson's name. `points` replaces what the file says that the column is out of.
-    `exported` gives, by student id, the values of `Filled.written` from earlier exports. A grade
-    that differs from all of them was changed on the platform; only `overwrite` replaces it.
+    `exported` gives, by student id, the values of `Filled.written` from earlier exports. Once there
+    is one, any other grade was entered on the platform; only `overwrite` replaces it.
     """
     sheet = Sheet(gradebook)
     if out.exists() and out.samefile(gradebook):
@@ -152,16 +148,15 @@ def fill(
 
     filled = Filled(layout.platform, printable(target.title), out_of)
     _list_unpaired(filled, pairing)
-    rows, filled_again = list(layout.headers), 0
+    filled_again = 0
     for result, student in pairing.pairs:
         cell, grade = student.row[target.index], _grade(result, out_of)
         earlier = [fraction * out_of for fraction in exported.get(result.student.id, ())]
-        outcome = _decide(student, cell, grade, earlier, overwrite)
+        outcome = _decide(student, cell, grade, earlier, bool(exported) and not overwrite)
         held = "" if _NO_GRADE_YET.fullmatch(cell) else f'; the gradebook has "{printable(cell)}"'
         filled.students[outcome].append(_line(result, out_of) + held)
         if outcome in (Outcome.FILLED, Outcome.REPLACED):
             sheet.put(student.row, target.index, grade.replace(".", decimal_mark))
-            rows.append(student.row)
         if outcome in (Outcome.FILLED, Outcome.REPLACED, Outcome.UP_TO_DATE):
             filled.written[result.student.id] = float(grade) / out_of
         filled_again += outcome is Outcome.FILLED and bool(earlier)
@@ -173,5 +168,5 @@ def fill(
             "have imported those, this file is out of date and could undo later changes: "
             "download the gradebook again, and repeat this command."
         )
-    files.write(out, sheet.extract(rows, list({*layout.identity, target.index})))
+    files.write(out, sheet.to_bytes(layout.identity and {*layout.identity, target.index}))
     return filled

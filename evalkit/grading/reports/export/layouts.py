@@ -60,8 +60,8 @@ class Layout:
     platform: str
     columns: list[Column]
     students: list[Enrolled]
-    headers: list[Row]  #: The rows that the importer expects above the students.
-    identity: list[int]  #: The columns that the importer expects beside the grade.
+    #: If set, only these columns go back beside the grade, since an import would revert the rest.
+    identity: list[int] | None = None
     caution: str = ""  #: What cannot be told from this file.
 
 
@@ -97,7 +97,7 @@ def _canvas(header: Row, rows: list[Row]) -> Layout | None:
         if (user := re.fullmatch(r"(.+?)([.,]0+)?", row[key[0]]))  # A table tool may add ".0".
     ]
     identity = _find(header, *_CANVAS_IDENTITY)
-    return Layout("canvas", columns, students, [header, *above_students], identity)
+    return Layout("canvas", columns, students, identity)
 
 
 def _blackboard(header: Row, rows: list[Row]) -> Layout | None:
@@ -126,7 +126,7 @@ def _blackboard(header: Row, rows: list[Row]) -> Layout | None:
         for row in rows
         if row[key]
     ]
-    return Layout("blackboard", columns, students, [header], [*names, key, *aliases])
+    return Layout("blackboard", columns, students)
 
 
 def _brightspace(header: Row, rows: list[Row]) -> Layout | None:
@@ -151,7 +151,7 @@ def _brightspace(header: Row, rows: list[Row]) -> Layout | None:
         for row in rows
         if _cells(row, keys) and ("#" in row.raw or _cells(row, names) or not names)
     ]
-    return Layout("brightspace", columns, students, [header], keys + end_of_line)
+    return Layout("brightspace", columns, students)
 
 
 def _moodle_grades(header: Row, rows: list[Row]) -> list[int]:
@@ -207,14 +207,12 @@ def _moodle(header: Row, rows: list[Row]) -> Layout | None:
         )
         for row, match in found
     ]
-    comments = _find(header, "Feedback comments")
-    identity = [index for index in range(len(header.cells)) if index not in comments]
     caution = (
         "This worksheet is not in English. evalkit recognises drafts and locked grades only in "
         f"{', '.join(_MOODLE_WORDS)}. In another language, look for them in Moodle."
     )
     english = _find(header, "Grade")
-    return Layout("moodle", columns, students, [header], identity, "" if english else caution)
+    return Layout("moodle", columns, students, caution="" if english else caution)
 
 
 _READERS: tuple[Callable[[Row, list[Row]], Layout | None], ...] = (

@@ -1,10 +1,10 @@
-"""A delimited text file whose cells can be copied out with their encoding and quoting intact."""
+"""A delimited text file in which single cells can be changed while every other byte stays."""
 
 import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,20 +45,21 @@ class Sheet:
         self.bom = _BOM if text.startswith(_BOM) else ""
         self.lines = list(io.StringIO(text.removeprefix(_BOM), newline=""))
         self.delimiter = ","
+        self.rows: list[Row] = []
 
     def split(self, delimiter: str) -> list[Row]:
         """Divide the text into rows at `delimiter`, and return those that are not empty."""
-        self.delimiter, rows = delimiter, []
+        self.delimiter, self.rows = delimiter, []
         reader = csv.reader(self.lines, delimiter=delimiter, skipinitialspace=True)
         start = 0
         try:
             for cells in reader:
                 raw = "".join(self.lines[start : reader.line_num])
-                rows.append(Row(start + 1, raw, cells))
+                self.rows.append(Row(start + 1, raw, cells))
                 start = reader.line_num
         except csv.Error as error:
             raise CourseError(f"{self.path}, line {start + 1}, is not CSV: {error}.") from error
-        return [row for row in rows if any(map(str.strip, row.cells))]
+        return [row for row in self.rows if any(map(str.strip, row.cells))]
 
     def _raw_cells(self, row: Row, at_least: int) -> tuple[list[str], str]:
         """The row's cells with their quotes, and its line ending."""
@@ -75,12 +76,15 @@ class Sheet:
         cells[index] = f'"{value}"' if quoted else value
         row.raw = self.delimiter.join(cells) + ending
 
-    def extract(self, rows: Iterable[Row], columns: Sequence[int]) -> bytes:
-        """A file in the same format that holds only these rows and columns."""
+    def to_bytes(self, columns: Collection[int] | None = None) -> bytes:
+        """The file as it now stands, or only these columns of it."""
         text = self.bom
-        for row in sorted(rows, key=lambda row: row.line):
-            cells, ending = self._raw_cells(row, max(columns) + 1)
-            text += self.delimiter.join(cells[index] for index in sorted(columns)) + ending
+        for row in self.rows:
+            if columns and row.cells:
+                cells, ending = self._raw_cells(row, max(columns) + 1)
+                text += self.delimiter.join(cells[index] for index in sorted(columns)) + ending
+            else:
+                text += row.raw
         return text.encode(self.encoding, "surrogateescape")
 
 

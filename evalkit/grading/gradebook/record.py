@@ -1,0 +1,98 @@
+"""The record: hand-ins, downloads, decisions, marks and exports. Rows are only ever added."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from evalkit.grading.model import Student
+from evalkit.grading.selection.history import (
+    Download,
+    File,
+    FileDecision,
+    HandIn,
+    History,
+    LessonDecision,
+)
+
+
+class GivenMark(NamedTuple):
+    """The points and comment that a person gave to one answer."""
+
+    task: str
+    answer: str | None  #: None if the answer is not known. Such a mark never counts.
+    tests_gave: float | None  #: For an exercise, the share of its points that the tests gave.
+    points: float | None
+    extra: float | None  #: The Formgrader's extra credit.
+    out_of: float | None  #: The task's points at the time. None if that is not known.
+    comment: str = ""
+
+
+class Record:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def _load(self, table: str) -> list[Any]:
+        rows = self._db.execute(f"SELECT data FROM {table} ORDER BY rowid")
+        return json.loads(f"[{','.join(data for (data,) in rows)}]")
+
+    def _add(self, table: str, value: object) -> None:
+        self._db.execute(f"INSERT INTO {table} (data) VALUES (?)", [json.dumps(vars(value))])
+
+    @cached_property
+    def history(self) -> History:
+        history = History()
+        for key, student, files, *rest in self._load("evalkit_hand_in"):
+            own = tuple(File._make([*file[:3], tuple(file[3]), *file[4:]]) for file in files)
+            history.hand_ins[key] = HandIn(key, Student(**student), own, *rest)
+        for fields in self._load("evalkit_download"):
+            fields["dates"] = {key: list(map(tuple, own)) for key, own in fields["dates"].items()}
+            history.add_download(Download(**fields))
+        lessons, chosen = self._load("evalkit_lesson_decision"), self._load("evalkit_file_decision")
+        history.lesson_decisions = [LessonDecision(**fields) for fields in lessons]
+        history.file_decisions = [FileDecision(**fields) for fields in chosen]
+        return history
+
+    def add_hand_in(self, hand_in: HandIn) -> None:
+        if hand_in.id not in self.history.hand_ins:
+            self.history.hand_ins[hand_in.id] = hand_in
+            row = hand_in.id, json.dumps(hand_in, default=vars)
+            self._db.execute("INSERT INTO evalkit_hand_in VALUES (?, ?)", row)
+
+    def add_download(self, download: Download) -> None:
+        if self.history.add_download(download):
+            self._add("evalkit_download", download)
+
+    def decide_lessons(self, decision: LessonDecision) -> None:
+        self.history.lesson_decisions.append(decision)
+        self._add("evalkit_lesson_decision", decision)
+
+    def decide_file(self, decision: FileDecision) -> None:
+        self.history.file_decisions.append(decision)
+        self._add("evalkit_file_decision", decision)
+
+    def add_marks(self, student: str, lesson: str, marks: Iterable[GivenMark]) -> None:
+        rows = ((student, lesson, *mark) for mark in marks)
+        self._db.executemany(f"INSERT INTO evalkit_mark VALUES (NULL{', ?' * 9})", rows)
+
+    def marks(self, lesson: str, student: str | None = None) -> dict[str, list[GivenMark]]:
+        """Every mark that was ever given in a lesson, by student, the oldest first."""
+        query = "SELECT * FROM evalkit_mark WHERE lesson = ?" + " AND student = ?" * bool(student)
+        found = defaultdict(list)
+        for row in self._db.execute(query + " ORDER BY id", [lesson, *filter(None, [student])]):
+            found[row[1]].append(GivenMark(*row[3:]))
+        return found
+
+    def add_exports(self, lesson: str, fractions: Mapping[str, float]) -> None:
+        rows = ((lesson, *pair) for pair in fractions.items())
+        self._db.executemany("INSERT OR IGNORE INTO evalkit_export VALUES (?, ?, ?)", rows)
+
+    def exports(self, lesson: str) -> dict[str, list[float]]:
+        """By student, each share of the full marks that an export has written."""
+        found = defaultdict(list)
+        query = "SELECT student, fraction FROM evalkit_export WHERE lesson = ?"
+        for student, fraction in self._db.execute(query, [lesson]):
+            found[student].append(fraction)
+        return dict(found)

@@ -1,0 +1,37 @@
+"""What the instructor is told when a submission is graded again."""
+
+from collections.abc import Iterator, Sequence
+
+from evalkit.grading.gradebook.record import GivenMark
+from evalkit.grading.gradebook.submissions import Scores
+from evalkit.grading.lesson import Lesson
+from evalkit.grading.marking import rules
+
+
+def between(
+    before: Scores, after: Scores, lesson: Lesson, marks: Sequence[GivenMark]
+) -> Iterator[str]:
+    """A sentence for each mark that was scaled, and one if the exercises' score has changed."""
+    is_code = {task.name: task.is_code for task in lesson.tasks}
+    old, new = (
+        {
+            item.name: rules.apply(item, marks, item.max, is_code.get(item.name, True))
+            for item in scores.items
+        }
+        for scores in (before, after)
+    )
+    for name, now in new.items():
+        was = old.get(name)
+        if was and was.item.max != now.item.max and None not in (was.points, now.points):
+            yield (
+                f"{now.item.title} is now out of {now.item.max:g}, so its mark of "
+                f"{was.points:g} out of {was.item.max:g} was scaled to {now.points:g}."
+            )
+    first, second = (
+        round(sum(m.item.score or 0 for m in each.values() if m.item.kind == "exercise"), 6)
+        for each in (old, new)
+    )
+    if first != second:
+        is_same_file = before.stamp.version == after.stamp.version
+        cause = "regrading the same file" if is_same_file else "a new file"
+        yield f"{cause} changed the score from {first:g} to {second:g}."

@@ -1,0 +1,112 @@
+"""A student's result on a lesson: the tests' scores, the marks, and whether it is final."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from evalkit.course.paths import Course
+from evalkit.grading.gradebook.book import Gradebook
+from evalkit.grading.gradebook.record import GivenMark
+from evalkit.grading.gradebook.submissions import Scores, Submission
+from evalkit.grading.lesson import Lesson
+from evalkit.grading.marking import rules
+from evalkit.grading.marking.rules import Marked
+from evalkit.grading.model import UNKNOWN, Choice, Result, Status, Student
+
+
+def marked(lesson: Lesson, scores: Scores, marks: Sequence[GivenMark]) -> list[Marked]:
+    """The items of the tasks that the lesson has now, with their present titles and points."""
+    items = {item.name: item for item in scores.items}
+    found = []
+    for task in lesson.tasks:
+        if item := items.get(task.name):
+            found.append(rules.apply(item, marks, task.points, task.is_code))
+            found[-1].item.title, found[-1].item.section = task.title, task.section
+    return found
+
+
+def is_due(submission: Submission, basis: str) -> bool:
+    """Whether a notebook counts, but has not been run since it or its lesson changed."""
+    scores, choice = submission.scores, submission.choice
+    return not choice.problem and (scores is None or scores.stamp[:2] != (choice.version, basis))
+
+
+def without_work(student: Student, lesson: Lesson, status: Status = "missing") -> Result:
+    points = lesson.points("exercise"), lesson.points("exercise", "question")
+    return Result(student, lesson.name, status, *points)
+
+
+def of_lesson(book: Gradebook, course: Course, lesson: Lesson, basis: str) -> list[Result]:
+    """The results of those who have handed in the lesson, in the order of their ids."""
+    students, submissions = book.nbgrader.students(), book.submissions.load(lesson.name)
+    marks, deadlines = book.record.marks(lesson.name), book.nbgrader.deadlines(lesson.name)
+    results = []
+    for key, name in students.items():
+        submission = submissions.get(key)
+        if book.nbgrader.submissions.get((key, lesson.name)) is False:
+            result = without_work(Student(key, name), lesson, "needs-review")
+            result.notes = ["`nbgrader autograde` has graded this, and evalkit has not seen it."]
+            result.remedy = "Run: " + course.command("grade", course.submitted.absolute())
+            results.append(result)
+        elif submission:
+            result = _result(submission, marks[key], course, lesson, basis)
+            result.late |= _is_after(submission.choice, deadlines.get(key))
+            results.append(result)
+    return results
+
+
+def unplaced(book: Gradebook) -> list[Result]:
+    """A result for each student who has a file that nothing ties to a lesson."""
+    students = book.nbgrader.students()
+    choices = (each.choice for each in book.submissions.load(UNKNOWN).values())
+    return [
+        Result(c.student, UNKNOWN, "needs-review", 0, 0, notes=c.notes, remedy=c.remedy)
+        for c in choices
+        if c.student.id in students
+    ]
+
+
+def _is_after(choice: Choice, deadline: datetime | None) -> bool:
+    """Only nbgrader's own times are known to be in UTC, as its due dates are."""
+    if deadline is None or choice.student.platform or not choice.submitted:
+        return False
+    return datetime.fromisoformat(choice.submitted) > deadline
+
+
+def _result(
+    submission: Submission, marks: Sequence[GivenMark], course: Course, lesson: Lesson, basis: str
+) -> Result:
+    choice, scores = submission.choice, submission.scores
+    result = replace(
+        without_work(choice.student, lesson, "needs-review"),
+        notes=list(choice.notes),
+        late=choice.late,
+        return_name=choice.return_name,
+        remedy=choice.remedy,
+    )
+    if choice.problem:
+        return result
+    if scores is None or is_due(submission, basis):
+        result.notes.insert(0, _why_due(submission))
+        result.remedy = "Run: " + course.command("grade")
+        return result
+    entries = marked(lesson, scores, marks)
+    result.items = [entry.item for entry in entries]
+    doubts = [f"{item.title}: {item.doubt}" for item in result.items if item.doubt]
+    changes = [f"{entry.item.title}: {entry.note}." for entry in entries if entry.note]
+    result.notes = doubts + result.notes + scores.notes + changes
+    if doubts:
+        accept = course.command("accept", "--lesson", lesson.name, "--student", choice.student.id)
+        result.remedy = f"Give a score in the Formgrader, or accept the tests' score: {accept}"
+    else:
+        is_complete = all(item.score is not None for item in result.items)
+        result.status = "graded" if is_complete else "needs-marking"
+    return result
+
+
+def _why_due(submission: Submission) -> str:
+    if submission.failure:
+        return f"Grading failed ({submission.failure})."
+    if submission.scores and submission.scores.stamp.version == submission.choice.version:
+        return "The lesson has changed since this was graded."
+    return "This has not been graded yet."

@@ -1,0 +1,165 @@
+"""`evalkit marks` and `evalkit accept`: putting the instructor's marks on record."""
+
+import hashlib
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evalkit.course import files, lessons
+from evalkit.course.errors import CourseError
+from evalkit.grading import session
+from evalkit.grading.gradebook.record import GivenMark
+from evalkit.grading.marking import results, rules
+from evalkit.grading.model import Mark, Question, Result
+from evalkit.grading.session import Session
+
+if TYPE_CHECKING:
+    from evalkit.grading.marking import workbook
+
+
+def marks(course: Path, path: Path | None = None, lesson: str | None = None) -> list[str]:
+    """Take the marks from the workbook, if there is one, and write it afresh."""
+    if path is not None and path.suffix.lower() != ".xlsx":
+        raise CourseError(f"The workbook must be an .xlsx file, and {path} is not.")
+    with session.opened(course) as opened:
+        name = lesson and lessons.select_one(opened.lessons, lesson)
+        book = Workbook(
+            opened, path or opened.course.workbook(name), [name] if name else opened.lessons
+        )
+        opened.refuse_if_due(book.lessons)
+        taken, waiting = book.take()
+        opened.publisher().write()
+        found = book.results()
+        answers = [
+            i for r in found for i in r.items if i.kind == "question" and i.state == "answered"
+        ]
+        if not answers:
+            return [*opened.messages, "There are no written answers to mark.", *waiting]
+        book.write(found)
+        left = sum(item.score is None for item in answers)
+        lines = [*opened.messages, f"Took {taken} marks. Still to mark: {left}.", *waiting]
+        if left:
+            lines.append(f"Enter points in {book.path}, save and close it, and run this again.")
+        return lines
+
+
+def take_workbooks(opened: Session) -> list[str]:
+    """Take in whatever has been entered in any of the course's workbooks since it was read."""
+    course, lines = opened.course, []
+    known = opened.book.settings.get("workbooks", {})
+    for name in sorted({course.workbook().name, *known}):
+        if (book := Workbook(opened, course.root / name)).has_edits:
+            opened.refuse_if_due(book.lessons)
+            taken, waiting = book.take()
+            lines += [f"Took {taken} marks from {book.path}."] * bool(taken) + waiting
+    return lines
+
+
+class Workbook:
+    """A workbook of the course. The gradebook remembers what has been taken from it."""
+
+    def __init__(self, opened: Session, path: Path, wanted: Collection[str] = ()) -> None:
+        self.opened, self.path = opened, path
+        root, where = opened.course.root.resolve(), path.resolve()
+        self._key = str(where.relative_to(root) if where.is_relative_to(root) else where)
+        state = opened.book.settings.get("workbooks", {}).get(self._key, {})
+        self._digest_read = state.get("digest")
+        earlier = (Mark(*fields) for fields in state.get("taken", []))
+        self._taken = {(mark.student, mark.lesson, mark.question): mark for mark in earlier}
+        #: The lessons that are asked for, and those that the file has sheets of.
+        held = state.get("lessons", opened.lessons if path.exists() else ())
+        self.lessons = [name for name in opened.lessons if name in held or name in wanted]
+        self._waiting: list[str] = []
+
+    @property
+    def has_edits(self) -> bool:
+        return self.path.exists() and self._digest() != self._digest_read
+
+    def _digest(self) -> str:
+        return hashlib.sha256(self.path.read_bytes()).hexdigest()
+
+    @cached_property
+    def _file(self) -> "workbook.Workbook":
+        from evalkit.grading.marking import workbook  # openpyxl is slow to import.
+
+        return workbook.Workbook(self.path, self._taken)
+
+    def _questions(self) -> list[Question]:
+        lessons = (self.opened.lessons[name] for name in self.lessons)
+        return [question for lesson in lessons for question in lesson.questions()]
+
+    def results(self) -> list[Result]:
+        return [result for name in self.lessons for result in self.opened.results(name)]
+
+    def take(self) -> tuple[int, list[str]]:
+        """Put the marker's changes on record. Returns their number, and the rows that wait."""
+        if not self.has_edits:
+            return 0, []
+        digest = self._digest()
+        self.opened.formgrader.take_edits()
+        new = self._file.read(self._questions(), self.results())
+        for mark in new:
+            _give(self.opened, mark)
+            self._taken[mark.student, mark.lesson, mark.question] = mark
+        self._waiting = self._file.waiting
+        self._remember(digest)
+        return len(new), self._waiting
+
+    def write(self, found: list[Result]) -> None:
+        if self.path.exists():
+            files.write(self.path.with_suffix(".previous.xlsx"), self.path.read_bytes())
+        self._file.write(self._questions(), found)
+        self._taken = {}
+        self._remember(self._digest())
+
+    def _remember(self, digest: str) -> None:
+        """While a row waits for its answer to be graded, the file has to be read each time."""
+        taken = [list(vars(mark).values()) for mark in self._taken.values()]
+        state = {
+            "digest": None if self._waiting else digest,
+            "lessons": self.lessons,
+            "taken": taken,
+        }
+        book = self.opened.book
+        book.settings.set("workbooks", book.settings.get("workbooks", {}) | {self._key: state})
+        book.commit()
+
+
+def _entries(opened: Session, student: str, lesson: str) -> dict[str, rules.Marked]:
+    submission = opened.book.submissions.load(lesson, student).get(student)
+    if submission is None or submission.scores is None or submission.choice.problem:
+        return {}
+    given = opened.book.record.marks(lesson, student)[student]
+    entries = results.marked(opened.lessons[lesson], submission.scores, given)
+    return {entry.item.name: entry for entry in entries}
+
+
+def _give(opened: Session, mark: Mark) -> None:
+    entry = _entries(opened, mark.student, mark.lesson)[mark.question]
+    item = entry.item
+    given = GivenMark(item.name, item.answer, None, mark.points, None, mark.out_of, mark.comment)
+    is_unchanged = None not in (mark.points, item.score) and mark.out_of == item.max
+    if is_unchanged and mark.points == item.score:  # Only the comment is new.
+        given = given._replace(points=entry.points, extra=entry.extra)
+    opened.book.record.add_marks(mark.student, mark.lesson, [given])
+    opened.formgrader.show((mark.student, mark.lesson))
+
+
+def accept(course: Path, lesson: str, student: str) -> list[str]:
+    """Make the tests' scores final for the exercises of one submission that are in doubt."""
+    with session.opened(course) as opened:
+        name = lessons.select_one(opened.lessons, lesson)
+        opened.refuse_if_due([name])
+        opened.formgrader.take_edits()
+        items = [e.item for e in _entries(opened, student, name).values() if e.item.doubt]
+        if not items:
+            raise CourseError(f"No score of {student!r} on {name} is in doubt. See grades.csv.")
+        given = (
+            GivenMark(i.name, i.answer, rules.tests_gave(i), i.score, None, i.max, i.comment)
+            for i in items
+        )
+        opened.book.record.add_marks(student, name, given)
+        opened.formgrader.show((student, name))
+        opened.publisher().write()
+        return [*opened.messages, *(f"{i.title}: {i.score:g} of {i.max:g} stands." for i in items)]

@@ -1,0 +1,164 @@
+"""Writing the tables, the feedback and the report from what the gradebook holds.
+
+Each lesson's part is cached, so that a change in one lesson costs the same in a long term.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from evalkit.course import files
+from evalkit.course.paths import Course
+from evalkit.grading.gradebook.book import Gradebook
+from evalkit.grading.lesson import Lesson
+from evalkit.grading.marking import results
+from evalkit.grading.model import UNKNOWN, Choice, Result, Student, digest
+from evalkit.grading.reports import pages, tables
+
+_LISTED = 15
+
+
+@dataclass
+class Part:
+    """One lesson's share of the outputs, for the students who have handed it in."""
+
+    key: str  #: A digest of all that it depends on.
+    statuses: dict[str, str]  #: By student.
+    grades: list[list[str]]
+    exercises: str
+    report: dict[str, Any]
+    review: list[str]
+    unmarked: int
+
+    @classmethod
+    def of(cls, key: str, lesson: str, found: list[Result]) -> "Part":
+        review = (result for result in found if result.status == "needs-review")
+        return cls(
+            key,
+            {result.student.id: result.status for result in found},
+            tables.grade_rows(found),
+            tables.exercise_lines(found),
+            pages.lesson_part(lesson, found),
+            [f"{r.student.id}, {lesson}: {r.notes[0]} {r.remedy}" for r in review],
+            sum(i.score is None for r in found for i in r.items if i.kind == "question"),
+        )
+
+
+@dataclass
+class Published:
+    course: Course
+    parts: dict[str, Part]
+    missing: dict[str, list[Result]]
+
+    def summary(self, attention: list[str], changes: list[str]) -> list[str]:
+        """The state of each lesson, what has changed, and what needs the instructor."""
+        lines = []
+        for lesson, part in self.parts.items():
+            counts = Counter(part.statuses.values()) + Counter(missing=len(self.missing[lesson]))
+            lines.append(f"{lesson}: " + ", ".join(f"{n} {s}" for s, n in sorted(counts.items())))
+        todo = attention + [line for part in self.parts.values() for line in part.review]
+        if len(todo) > _LISTED:
+            todo[_LISTED:] = [f"… and {len(todo) - _LISTED} more, listed in the report."]
+        if unmarked := sum(part.unmarked for part in self.parts.values()):
+            todo.append(f"Written answers to mark: {unmarked}. Run: {self.course.command('marks')}")
+        for heading, entries in (("Changed:", changes), ("Needs you:", todo)):
+            if entries:
+                lines += ["", heading, *(f"  {_printable(line)}" for line in entries)]
+        return [
+            *lines,
+            "",
+            f"In {self.course.root}: grades.csv, report.html, feedback/ and files.csv.",
+        ]
+
+
+@dataclass
+class Publisher:
+    course: Course
+    book: Gradebook
+    lessons: Mapping[str, Lesson]
+    basis: Callable[[str], str]  #: What a lesson's scores must have been based on to be current.
+    grader: str
+
+    def write(self) -> Published:
+        students = self.book.nbgrader.students()
+        handed_in = {
+            *self.book.submissions.lessons(),
+            *(k[1] for k in self.book.nbgrader.submissions),
+        }
+        parts = {name: self._part(name, students) for name in self.lessons if name in handed_in}
+        parts[UNKNOWN] = Part.of("", UNKNOWN, results.unplaced(self.book))
+        parts = {name: part for name, part in parts.items() if part.statuses}
+        missing = {
+            name: [
+                results.without_work(Student(*student), self.lessons[name])
+                for student in students.items()
+                if student[0] not in part.statuses and name != UNKNOWN
+            ]
+            for name, part in parts.items()
+        }
+        attention, title = self.book.settings.get("attention", []), self.course.root.resolve().name
+        sections = [
+            pages.with_missing(part.report, [result.student.id for result in missing[name]])
+            for name, part in parts.items()
+        ]
+        files.write(
+            self.course.report, pages.report_page(sections, attention, title, len(students))
+        )
+        tables.write_exercises(self.course.exercises, (part.exercises for part in parts.values()))
+        rows = [row for part in parts.values() for row in part.grades]
+        rows += tables.grade_rows(result for group in missing.values() for result in group)
+        tables.write_grades(self.course.grades, rows)
+        return Published(self.course, parts, missing)
+
+    def _part(self, name: str, students: Mapping[str, str]) -> Part:
+        book, basis = self.book, self.basis(name)
+        in_nbgrader = [item for item in book.nbgrader.submissions.items() if item[0][1] == name]
+        enrolled = [student for student in book.submissions.students(name) if student in students]
+        deadlines = str(book.nbgrader.deadlines(name))
+        about = (
+            self.grader,
+            basis,
+            str(self.course.root.absolute()),
+            book.submissions.revision(name),
+        )
+        key = digest([about, sorted(in_nbgrader), enrolled, deadlines])
+        path = self.course.cache / f"{name}.json"
+        cached = json.loads(path.read_bytes()) if path.exists() else {}
+        if cached.get("key") == key and self._has_feedback(name, cached["statuses"]):
+            return Part(**cached)
+        found = results.of_lesson(book, self.course, self.lessons[name], basis)
+        path.unlink(missing_ok=True)  # From here on, the pages no longer match it.
+        self.write_feedback(name, found)
+        files.write(path, json.dumps(vars(part := Part.of(key, name, found))))
+        return part
+
+    def _has_feedback(self, lesson: str, students: Mapping[str, str]) -> bool:
+        return all(self.course.feedback(student, lesson).exists() for student in students)
+
+    def write_feedback(self, lesson: str, found: list[Result]) -> None:
+        choices = self.book.submissions.choices(lesson)
+        uses_exchange = any(choice.secret for choice in choices.values())
+        for result in found:
+            page = self.course.feedback(result.student.id, lesson)
+            files.write(page, pages.feedback_page(result))
+            choice = choices.get(result.student.id) or Choice(result.student, lesson)
+            if uses_exchange and not choice.secret:
+                # `nbgrader release_feedback` stops at a page without a time and a secret.
+                choice.secret = digest([self.book.settings.get("seed"), *choice.key])
+            write_exchange_files(page.parent, choice)
+
+
+def write_exchange_files(folder: Path, choice: Choice) -> None:
+    """The two files by which nbgrader's exchange returns feedback to the right submission."""
+    if choice.submitted or choice.secret:
+        when = choice.submitted or "1970-01-01T00:00:00"
+        files.write(folder / "timestamp.txt", when.replace("T", " ") + " UTC")
+    if choice.secret:
+        files.write(folder / "submission_secret.txt", choice.secret)
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)

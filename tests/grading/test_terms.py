@@ -1,0 +1,322 @@
+"""Whole terms, played at random against a small model of the right result.
+
+The model knows what the grader cannot: which assignment each file was really handed in for, and
+when. Its instructor answers the grader's questions about downloads, and nothing else.
+"""
+
+import contextlib
+import re
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+import openpyxl
+import pytest
+from hypothesis import HealthCheck, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from evalkit.course.errors import CourseError
+from evalkit.grading.gradebook.book import Gradebook
+from evalkit.grading.marks import marks
+from tests import notebooks as nb
+from tests.grading import tiny
+from tests.grading.tiny import LESSONS
+
+STUDENTS = "ann", "bo", "cy"
+#: Hands in the right lesson first in every week. Without anyone who does, a download of strays
+#: would look exactly like a download of the other week.
+PUNCTUAL = "dee"
+RECORD = "hand_in", "download", "lesson_decision", "file_decision", "mark"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    student: str
+    lesson: str  #: Of the assignment that it was handed in for.
+    time: int
+    files: tuple
+    score: int | None = None  #: None unless it holds readable answers to that lesson.
+    essay: str = ""
+    kind: str = "work"
+
+
+def entries(platform, attempt):
+    """The names that a platform gives to an attempt's files, and its own files beside them."""
+    name, week, time = attempt.student, LESSONS.index(attempt.lesson), attempt.time
+    number = 100 + (*STUDENTS, PUNCTUAL).index(name)
+    day, minute = divmod(time, 60)
+    clock = f"2024-09-{day + 1:02} 10:{minute:02}:00"
+    found = {}
+    for index, (file, data) in enumerate(attempt.files):
+        prefix = {
+            "plain": f"{name}/",
+            "canvas": f"{name}_{number}_{10 * time + index}_",
+            "moodle": f"{name}_{week + 1}{number}_assignsubmission_file/",
+            "blackboard": f"Week {week}_{name}_attempt_{re.sub('[ :]', '-', clock)}_",
+            "brightspace": f"{number}-88{week} - {name} - Sep {day + 1}, 2024 10{minute:02} AM/",
+            "nbgrader": f"{name}/{attempt.lesson}/",
+        }[platform]
+        found[prefix + file] = data
+        if platform == "nbgrader":
+            found[prefix + "timestamp.txt"] = f"{clock} UTC".encode()
+    return found
+
+
+PLATFORMS = "plain", "canvas", "moodle", "blackboard", "brightspace", "nbgrader"
+students, lessons, scores = st.sampled_from(STUDENTS), st.sampled_from(LESSONS), st.integers(0, 3)
+essays = st.sampled_from(["", "Because.", "It depends."])
+KINDS = "work", "work", "work and blank", "work and PDF", "blank", "PDF", "cut short", "stray"
+
+
+class Term(RuleBasedStateMachine):
+    def __init__(self, template, grade, platform):
+        super().__init__()
+        self.folder = Path(tempfile.mkdtemp())
+        self.template, self.grade, self.platform = template, grade, platform
+        self.course = shutil.copytree(template, self.folder / "course")
+        self.clock = 0
+        self.attempts = []  # What the platform holds.
+        self.downloads = []  # Each is (lesson, attempts, day).
+        self.known = set()  # The attempts that the grader has been given.
+        self.commands = []
+        self.emailed = {}
+        self.marks = {}  # By student, lesson and essay: the share of the points.
+        self.points = dict.fromkeys(LESSONS, 2)
+        self.rows = dict.fromkeys(RECORD, ())
+
+    def tick(self):
+        self.clock += 1
+        return self.clock
+
+    def submit(self, student, lesson, kind="work", score=3, essay=""):
+        time = self.tick()
+
+        def notebook(name, points, text=""):
+            return tiny.work(self.template, name, points, text, remark=str(time))
+
+        work = ("work.ipynb", notebook(lesson, score, essay))
+        blank, pdf = ("blank.ipynb", notebook(lesson, None)), ("work.pdf", tiny.PDF + b"%d" % time)
+        files = {
+            "work": [work],
+            "work and blank": [work, blank],
+            "work and PDF": [work, pdf],
+            "blank": [blank],
+            "PDF": [pdf],
+            "cut short": [("work.ipynb", work[1][:-40] + b"%d" % time)],
+            "stray": [("work.ipynb", notebook(LESSONS[LESSONS.index(lesson) - 1], score))],
+        }[kind]
+        score = score if kind.startswith("work") else None
+        self.attempts.append(Attempt(student, lesson, time, tuple(files), score, essay, kind))
+        return self.attempts[-1]
+
+    def download(self, lesson, only=None):
+        """What the platform gives: every attempt or, on most, each student's latest."""
+        own = [a for a in self.attempts if a.lesson == lesson and (not only or a.student in only)]
+        if self.platform not in ("blackboard", "brightspace"):
+            own = list({attempt.student: attempt for attempt in own}.values())
+        self.downloads.append((lesson, own, self.tick()))
+        return self.downloads[-1]
+
+    def run(self, download, zipped=True):
+        """Grade a download under a new name, and answer any question about its lesson."""
+        lesson, attempts, day = download
+        contents = {k: v for a in attempts for k, v in entries(self.platform, a).items()}
+        path = self.folder / f"submissions-{self.tick()}{'.zip' * zipped}"
+        tiny.save(path, contents, day)
+        # A plain folder may hold any mix of lessons, so only its maker can call a file a stray.
+        says = self.platform == "plain" and any(a.score is None for a in attempts)
+        self.commands.append((path, {"lesson": lesson} if says else {}))
+        summary = self.grade(path, self.course, **self.commands[-1][1])
+        if "--lesson LESSON" in summary:
+            assert not self.is_ordinary(attempts), summary
+            self.commands.append((path, {"lesson": lesson}))
+            assert "--lesson LESSON" not in self.grade(path, self.course, lesson=lesson)
+        self.known.update(attempts)
+
+    def is_ordinary(self, attempts):
+        is_whole = any(attempt.student == PUNCTUAL for attempt in attempts)
+        return is_whole and all(attempt.kind != "stray" for attempt in attempts)
+
+    def row(self, student, lesson):
+        rows = nb.grades(self.course, lesson).items()
+        return next((row for key, row in rows if key.startswith(student)), None)
+
+    def counting(self, student, lesson):
+        """The attempt that counts: the latest one known that is not blank."""
+        own = [a for a in self.known if (a.student, a.lesson) == (student, lesson)]
+        return max(own, key=lambda a: (a.kind != "blank", a.time), default=None)
+
+    @initialize(first=st.lists(st.tuples(students, scores, essays), max_size=3))
+    def begin(self, first):
+        for lesson in LESSONS:
+            self.submit(PUNCTUAL, lesson)
+            for student, score, essay in first if lesson == LESSONS[0] else ():
+                self.submit(student, lesson, "work", score, essay)
+        self.run(self.download(LESSONS[0]))
+
+    @rule(
+        lesson=lessons,
+        work=st.lists(st.tuples(students, st.sampled_from(KINDS), scores, essays), max_size=3),
+        is_graded_now=st.booleans(),
+    )
+    def hand_in_and_download(self, lesson, work, is_graded_now):
+        for student, *what in work:
+            self.submit(student, lesson, *what)
+        download = self.download(lesson)
+        if is_graded_now:
+            self.run(download)
+
+    @rule(student=students, lesson=lessons, kind=st.sampled_from(["work", "PDF"]), score=scores)
+    def late_batch_of_one(self, student, lesson, kind, score):
+        self.run((lesson, [self.submit(student, lesson, kind, score)], self.tick()))
+
+    @rule(data=st.data(), zipped=st.booleans())
+    def grade_any_download_again(self, data, zipped):
+        self.run(self.downloads[data.draw(st.integers(0, len(self.downloads) - 1))], zipped)
+
+    @rule(student=students, lesson=lessons)
+    def a_blank_notebook_lowers_no_score(self, student, lesson):
+        before = tiny.table(self.course)
+        self.run((lesson, [self.submit(student, lesson, "blank")], self.tick()))
+        after = tiny.table(self.course)
+        final = {key: total for key, total in before.items() if isinstance(total, float)}
+        assert {key: after[key] for key in final} == final
+
+    @rule(student=students, lesson=lessons, score=scores)
+    def email(self, student, lesson, score):
+        if row := self.row(student, lesson):
+            path = self.folder / "emailed.ipynb"
+            path.write_bytes(tiny.work(self.template, lesson, score, remark=str(self.tick())))
+            self.grade(path, self.course, student=row["student"])
+            self.emailed[student, lesson] = Attempt(student, lesson, self.clock, (), score)
+
+    def unmarked_or_marked(self):
+        return [
+            attempt
+            for student in STUDENTS
+            for lesson in LESSONS
+            if (attempt := self.counting(student, lesson))
+            and attempt.essay
+            and attempt.score is not None
+            and (student, lesson) not in self.emailed
+        ]
+
+    @precondition(unmarked_or_marked)
+    @rule(data=st.data(), share=st.sampled_from([0, 0.5, 1]), in_workbook=st.booleans())
+    def mark(self, data, share, in_workbook):
+        attempt = data.draw(st.sampled_from(self.unmarked_or_marked()))
+        student, lesson = self.row(attempt.student, attempt.lesson)["student"], attempt.lesson
+        points, question = share * self.points[lesson], tiny.names(lesson)[2]
+        if in_workbook:
+            marks(self.course)
+            book = openpyxl.load_workbook(self.course / "marks.xlsx")
+            for row in (row for sheet in book for row in sheet.iter_rows(max_col=5)):
+                if (row[0].value, row[4].value) == (student, f"{lesson}/{question}"):
+                    row[2].value = points
+            book.save(self.course / "marks.xlsx")
+            marks(self.course)
+        else:
+            tiny.formgrader(self.course, student, lesson, question, points)
+            self.grade(None, self.course)
+        self.marks[attempt.student, lesson, attempt.essay] = share
+
+    @rule(lesson=lessons, points=st.sampled_from([1, 2, 4]), marks_first=st.booleans())
+    def edit_points(self, lesson, points, marks_first):
+        tiny.set_points(self.course, lesson, tiny.names(lesson)[2], points)
+        self.points[lesson] = points
+        if marks_first:
+            with contextlib.suppress(CourseError):
+                marks(self.course)
+            self.no_final_grade_is_wrong()
+        self.grade(None, self.course)
+
+    @rule(student=students, lesson=lessons, score=scores, commits=st.integers(0, 4))
+    def interrupt(self, student, lesson, score, commits):
+        self.submit(student, lesson, "work", score)
+        download, commit, left = self.download(lesson), Gradebook.commit, iter(range(commits))
+
+        def commit_or_stop(book):
+            if next(left, None) is None:
+                raise KeyboardInterrupt
+            commit(book)
+
+        with (
+            mock.patch.object(Gradebook, "commit", commit_or_stop),
+            contextlib.suppress(KeyboardInterrupt),
+        ):
+            self.run(download)
+        self.run(download)
+
+    def right_result(self, student, lesson):
+        attempt = self.emailed.get((student, lesson)) or self.counting(student, lesson)
+        if attempt is None:
+            return "missing"
+        if attempt.score is None:
+            return 0 if attempt.kind == "blank" else "needs-review"
+        share = self.marks.get((student, lesson, attempt.essay), None if attempt.essay else 0)
+        return "needs-marking" if share is None else attempt.score + share * self.points[lesson]
+
+    def results(self):
+        for student in (*STUDENTS, PUNCTUAL):
+            for lesson in LESSONS:
+                row = self.row(student, lesson) or {"total": "", "status": "missing"}
+                yield student, lesson, float(row["total"]) if row["total"] else row["status"]
+
+    def no_final_grade_is_wrong(self):
+        for student, lesson, result in self.results():
+            assert isinstance(result, str) or result == self.right_result(student, lesson)
+
+    @invariant()
+    def every_result_is_right(self):
+        """So no mark is lost, and nothing needs review but what a person has to look at."""
+        for student, lesson, result in self.results():
+            allowed, counting = [self.right_result(student, lesson)], self.counting(student, lesson)
+            if (student, lesson) in self.emailed and counting:
+                allowed.append("needs-review")  # The platform's work may be newer than the email.
+            assert result in allowed, (student, lesson, self.row(student, lesson))
+
+    @invariant()
+    def the_record_is_only_added_to(self):
+        for table, before in self.rows.items():
+            now = tuple(tiny.query(self.course, f"SELECT * FROM evalkit_{table} ORDER BY rowid"))
+            assert now[: len(before)] == before
+            self.rows[table] = now
+
+    @precondition(lambda self: len(self.commands) > 2 and not self.emailed)
+    @rule(data=st.data())
+    def another_order_gives_the_same_scores(self, data):
+        other = shutil.copytree(self.template, self.folder / f"other-{self.tick()}")
+        for index in data.draw(st.permutations(range(len(self.commands)))):
+            self.grade(self.commands[index][0], other, **self.commands[index][1])
+        ours, theirs = (
+            [(r["student"], r["lesson"], r["auto_score"]) for r in nb.rows(course / "grades.csv")]
+            for course in (self.course, other)
+        )
+        assert ours == theirs
+
+    def teardown(self):
+        shutil.rmtree(self.folder)
+
+
+@pytest.mark.parametrize("terms", [2, pytest.param(30, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_terms(tiny_template, quick_grade, platform, terms):
+    options = settings(
+        max_examples=terms,
+        stateful_step_count=16,
+        derandomize=True,
+        database=None,
+        deadline=None,
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(lambda: Term(tiny_template, quick_grade, platform), settings=options)

@@ -1,0 +1,117 @@
+"""A course of three tiny lessons, which can be graded in milliseconds. All of it is model-written.
+
+Each lesson has the exercises `plus` (1 point) and `times` (2 points), and a question (2 points).
+"""
+
+import json
+import os
+import sqlite3
+import time
+import zipfile
+from contextlib import closing
+
+from evalkit.course import cells, files
+from evalkit.course.paths import Course
+from evalkit.grading import session
+from tests import notebooks as nb
+
+LESSONS = ONE, TWO, THREE = "week-one", "week-two", "week-three"
+PDF = b"%PDF-1.7"
+
+
+def names(lesson):
+    suffix = lesson.partition("-")[2]
+    return f"plus_{suffix}", f"times_{suffix}", f"why-{suffix}"
+
+
+def source(lesson):
+    plus, times, question = names(lesson)
+    made = [nb.markdown(f"# A tiny lesson called {lesson}")]
+    for name, operator, points, expected in (
+        (plus, "+", "1 point", 7),
+        (times, "*", "2 points", 12),
+    ):
+        body = f"    ### BEGIN SOLUTION\n    return a {operator} b\n    ### END SOLUTION"
+        test = f"### BEGIN HIDDEN TESTS\nassert {name}(3, 4) == {expected}\n### END HIDDEN TESTS"
+        made += [nb.markdown(f"### Exercise · {name} ({points})")]
+        made += [nb.code(f"def {name}(a, b):\n{body}"), nb.code(test)]
+    made += [nb.markdown(f"### Question · {question} (2 points)\n\nWhy?")]
+    made += [nb.markdown("=== BEGIN SOLUTION ===\nBecause.\n=== END SOLUTION ===")]
+    metadata = nb.blank()["metadata"]
+    return {"cells": made, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def make(root):
+    course = Course(root)
+    with session.opened(root, create=True, add=["1"]):
+        course.source(nb.FIRST).unlink()
+    for lesson in LESSONS:
+        files.write(course.source(lesson), cells.dumps(source(lesson)))
+    with session.opened(root):
+        return root
+
+
+def work(course, lesson, score=3, essay="", remark=""):
+    """A notebook whose exercises earn `score` of 3 points. With None it is blank."""
+    notebook = nb.blank(lesson, course)
+    plus, times, question = names(lesson)
+    if score is not None:
+        for name, operator in ((plus, "-+"[score % 2]), (times, "-*"[score // 2])):
+            code = f"def {name}(a, b):\n    return a {operator} b"
+            nb.find(notebook, f"{name}-answer")["source"] = code
+    if essay:
+        nb.find(notebook, question)["source"] = essay
+    notebook["metadata"]["remark"] = remark
+    return json.dumps(notebook).encode()
+
+
+def set_points(course, lesson, task, points):
+    def change(notebook):
+        nb.find(notebook, task)["metadata"]["nbgrader"]["points"] = points
+
+    nb.edit_source(course, change, lesson)
+
+
+def save(path, contents, day):
+    """Write a download, as a zip or a folder, whose files are dated on a day of the term."""
+    moment = time.mktime((2024, 9, 1, 12, 0, 0, 0, 0, -1)) + day * 86_400
+    if path.suffix == ".zip":
+        with zipfile.ZipFile(path, "w") as archive:
+            for name, data in contents.items():
+                archive.writestr(zipfile.ZipInfo(name, time.localtime(moment)[:6]), data)
+    else:
+        for name, data in contents.items():
+            files.write(path / name, data)
+            os.utime(path / name, (moment, moment))
+    os.utime(path, (moment, moment))
+    return path
+
+
+def query(course, statement, *values):
+    with closing(sqlite3.connect(course / "gradebook.db", timeout=30)) as db, db:
+        return db.execute(statement, values).fetchall()
+
+
+def formgrader(course, student, lesson, task, points, comment=None):
+    """The writes that the Formgrader makes when a person enters a mark and a comment."""
+    where = """
+        WHERE cell_id IN (SELECT id FROM base_cell WHERE name = ?) AND notebook_id IN (
+            SELECT sn.id FROM submitted_notebook sn
+            JOIN submitted_assignment sa ON sa.id = sn.assignment_id
+            JOIN notebook ON notebook.id = sn.notebook_id WHERE student_id = ? AND name = ?
+        ) RETURNING id"""
+    update = f"UPDATE grade SET manual_score = ?, needs_manual_grade = 0 {where}"
+    assert query(course, update, points, task, student, lesson)
+    if comment is not None:
+        cell = task.replace("-test", "-answer")
+        assert query(
+            course, f"UPDATE comment SET manual_comment = ? {where}", comment, cell, student, lesson
+        )
+
+
+def table(course):
+    """By student and lesson: the total if it is final, and otherwise the status."""
+    return {
+        (row["student"], row["lesson"]): float(row["total"]) if row["total"] else row["status"]
+        for row in nb.rows(course / "grades.csv")
+    }
