@@ -28,7 +28,7 @@ lint: $(VENV)/.tests  ## Style, types, and the order of imports
 	$(BIN)/lint-imports --no-cache
 
 benchmarks: $(VENV)/.tests  ## The figures in docs/performance.md
-	for name in lessons soundness fairness reference grading; do \
+	for name in lessons soundness fairness reference grading term; do \
 		$(BIN)/python -m benchmarks.$$name || exit 1; \
 	done
 
