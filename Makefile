@@ -38,11 +38,11 @@ new-enough-python:
 		"    make $(or $(MAKECMDGOALS),lab) PYTHON=python3.12" % (sys.argv[1], sys.version.split()[0]))' \
 		"$(PYTHON)"
 
-# `venv` keeps the links to an earlier Python, so they are removed first. Nothing else is deleted.
+# `venv` would keep the links to another Python, so they are removed first, with its packages.
 IDENTITY := -c 'import sys; print(sys.base_prefix, sys.version)'
 $(VENV)/pyvenv.cfg: new-enough-python
 	@if [ -f $@ ] && [ "$$($(PYTHON) $(IDENTITY))" != "$$($(BIN)/python $(IDENTITY) 2>&1)" ]; then \
-		rm -f $(BIN)/python $(BIN)/python3 $(BIN)/python3.* $(VENV)/.course; \
+		rm -rf "$(VENV)"/bin/python* "$(VENV)"/lib/python3.* "$(VENV)"/.course; \
 	fi
 	@[ -f $(VENV)/.course ] || $(PYTHON) -m venv $(VENV)
 

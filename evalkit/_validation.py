@@ -20,6 +20,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 
 _NUMBER = (Real, np.bool_)
+_HASH_FACTOR = 1_114_117  # Odd, and larger than any character's number.
 
 
 def is_pandas(value: Any, *classes: str) -> bool:
@@ -240,6 +241,8 @@ def _factorize(values: Values, name: str) -> tuple[Indices, list[Any]]:
         _check_present(array, name)
         distinct = np.unique(array)
         codes = np.searchsorted(distinct, array)
+    elif array.dtype.kind == "U":
+        codes, distinct = _factorize_strings(array, name)
     else:
         codes, distinct = _factorize_objects(array, name)
     labels = [x.item() if isinstance(x, np.generic) else x for x in distinct.tolist()]
@@ -249,8 +252,21 @@ def _factorize(values: Values, name: str) -> tuple[Indices, list[Any]]:
     return codes, labels
 
 
+def _factorize_strings(array: NDArray[Any], name: str) -> tuple[Indices, NDArray[Any]]:
+    """Number the strings by their hashes, which sort much faster than the strings do."""
+    letters = np.ascontiguousarray(array).view(np.uint32).reshape(len(array), -1)
+    powers = np.cumprod(np.full(letters.shape[1], _HASH_FACTOR, dtype=np.uint64))
+    hashes = np.einsum("ij,j->i", letters, powers)  # Unlike `@`, this makes no widened copy.
+    unique_hashes, codes = np.unique(hashes, return_inverse=True)
+    distinct = np.empty(len(unique_hashes), dtype=array.dtype)
+    distinct[codes] = array
+    if (distinct[codes] != array).any():  # Two different strings have the same hash.
+        return _factorize_objects(array, name)
+    return codes, distinct
+
+
 def _factorize_objects(array: NDArray[Any], name: str) -> tuple[Indices, NDArray[Any]]:
-    """Number the labels in order of appearance. For strings, hashing is faster than sorting."""
+    """Number the labels in order of appearance. They need not be sortable."""
     position: defaultdict[Any, int] = defaultdict(count().__next__)
     try:
         codes = np.fromiter(map(position.__getitem__, array.tolist()), np.intp, len(array))

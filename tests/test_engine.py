@@ -12,11 +12,13 @@ import evalkit
 from evalkit import content
 from evalkit.exercises import (
     CheckFailed,
+    Fields,
     Indices,
     Many,
     Mapping,
     Matrix,
     Number,
+    Record,
     Tuple,
     Vector,
     check,
@@ -85,11 +87,20 @@ def test_an_answer_with_two_mistakes_is_told_of_the_first():
         (RMSE.replace("return ", "return [") + "]", "a sequence of 1 value"),
         ("def f(): raise NotImplementedError\ndef rmse(a, b): return f()", "calls `f`"),
         ("def rmse(a): return 1", "TypeError"),
-        ("import itertools\ndef rmse(a, b): return itertools.count()", "too large"),
     ],
 )
 def test_other_accidents(source, says):
     assert says in complaint(source)
+
+
+def test_an_endless_result_is_cut_short(monkeypatch):
+    monkeypatch.setattr("evalkit.exercises.plain.MAX_VALUES", 1000)
+    assert "too large" in complaint("import itertools\ndef rmse(a, b): return itertools.count()")
+
+
+def test_instructors_can_still_import_record():
+    assert Record is Fields
+    assert Fields(t=Number()).read(to_plain({"t": 2})) == {"t": 2.0}
 
 
 def test_a_failure_inherited_from_an_earlier_answer_points_there():

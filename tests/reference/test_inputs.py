@@ -77,6 +77,24 @@ def test_booleans_integers_and_whole_floats_are_one_kind():
     assert evalkit.binary_counts([True, 1, 1.0, 0], np.array([1, 1, 1, 0])) == (3, 0, 0, 1)
 
 
+def test_strings_with_the_same_hash_stay_apart():
+    # Any polynomial hash of 64 bits confuses the Thue–Morse sequence with its opposite.
+    bits = [bin(i).count("1") % 2 for i in range(2048)]
+    one, other = ("".join(letters[bit] for bit in bits) for letters in ("ab", "ba"))
+    true, pred = np.array([one, other, other]), np.array([one, one, other])
+    assert evalkit.binary_counts(true, pred, positive=one) == (1, 1, 0, 1)
+
+
+def test_strings_may_be_empty_strided_or_in_any_script():
+    table = np.array([["", "ß"], ["語", "語"], ["ß", "ß"]])
+    assert evalkit.confusion_matrix(*table.T).to_numpy().tolist() == [
+        [0, 1, 0],
+        [0, 1, 0],
+        [0, 0, 1],
+    ]
+    assert evalkit.binary_counts(np.array([""]), np.array([""]), positive="") == (1, 0, 0, 0)
+
+
 def test_labels_need_no_order():
     Colour = enum.Enum("Colour", "RED BLUE")
     assert evalkit.recall([Colour.RED] * 2, list(Colour), positive=Colour.RED) == 0.5

@@ -168,7 +168,7 @@ def stops_at_enough_recall(y_true: Array, scores: Array, _: float, min_recall: f
 )
 def stops_at_first_dip(y_true: Array, scores: Array, min_precision: float, _: float) -> float:
     curve = evalkit.pr_curve(y_true, scores)
-    return curve.thresholds[max(np.cumprod(curve.precision >= min_precision).sum() - 1, 0)]
+    return curve.thresholds[max(int(np.cumprod(curve.precision >= min_precision).sum()) - 1, 0)]
 
 
 @threshold_for_targets.mistake(

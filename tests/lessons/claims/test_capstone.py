@@ -12,9 +12,7 @@ from sklearn.pipeline import make_pipeline
 import evalkit
 from evalkit.experiments import capstone as lab
 
-pytestmark = pytest.mark.slow  # Fits many models.
-
-pytestmark = pytest.mark.parametrize("seed", range(3))
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("seed", range(3))]
 POWERS, ALPHAS = [1, 2, 3], [0.1, 1, 10]
 
 
