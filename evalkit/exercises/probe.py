@@ -5,14 +5,14 @@ A record is plain data. It holds no expected value and no verdict.
 
 import contextlib
 import copy
-import dis
 import io
 import linecache
+import opcode
 import sys
 import traceback
 import warnings
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
@@ -22,7 +22,9 @@ from evalkit.exercises.plain import to_plain
 from evalkit.exercises.spec import Case, Function
 
 CallResult = dict[str, Any]
+OnError = Callable[[BaseException], None]
 MAX_PRINTED = 400
+_LOAD_GLOBAL = opcode.opmap["LOAD_GLOBAL"]
 
 
 @dataclass(frozen=True)
@@ -32,22 +34,34 @@ class Probe:
     cases: Sequence[Case]
     observe: Function | None = None
     forbidden: tuple[str, ...] = ()
+    copies_arguments: bool = True  #: An answer may change what it is given.
 
-    def run(self, function: Any) -> list[CallResult]:
-        """One record for each case. Nothing reaches stdout or stderr."""
+    def for_one_use(self) -> "Probe":
+        """A probe whose cases share no object, and which hands them to the answer as they are."""
+        return replace(self, cases=[*map(copy.deepcopy, self.cases)], copies_arguments=False)
+
+    def run(self, function: Any, on_error: OnError = lambda error: None) -> list[CallResult]:
+        """One record for each case. Nothing reaches stdout or stderr.
+
+        `on_error` is called with each exception that the answer raises.
+        """
         if not callable(function):
             return [{"uncallable": to_plain(function)} for _ in self.cases]
         with quiet():
             records = [
-                self._record(function, case, self.forbidden if i == 0 else ())
+                self._record(function, case, self.forbidden if i == 0 else (), on_error)
                 for i, case in enumerate(self.cases)
             ]
         if records and isinstance(function, FunctionType):
             records[0]["uses"] = _callees(function)
         return records
 
-    def _record(self, function: Function, case: Case, forbidden: tuple[str, ...]) -> CallResult:
-        args, kwargs = copy.deepcopy((case.args, case.kwargs))
+    def _record(
+        self, function: Function, case: Case, forbidden: tuple[str, ...], on_error: OnError
+    ) -> CallResult:
+        args, kwargs = case.args, case.kwargs
+        if self.copies_arguments:
+            args, kwargs = copy.deepcopy((args, kwargs))
         record: CallResult = {}
         printed = TruncatingBuffer(MAX_PRINTED)
         try:
@@ -63,19 +77,20 @@ class Probe:
                     record.update(value=to_plain(result), evidence=to_plain(evidence))
         except (Exception, SystemExit) as error:
             record["error"] = _explain(error, function)
+            on_error(error)
         if printed.text().strip():
             record["printed"] = printed.text()
         return record
 
 
-def reach(code: CodeType, names: dict[str, Any]) -> dict[str, Any]:
+def _reach(code: CodeType, names: dict[str, Any]) -> dict[str, Any]:
     """The global names that code can reach through the student's functions, with their values."""
     found: dict[str, Any] = {}
     waiting = [code]
     while waiting:
         code = waiting.pop()
         waiting += [const for const in code.co_consts if isinstance(const, CodeType)]
-        for name in (names.keys() & code.co_names) - found.keys():
+        for name in (names.keys() & _global_names(code)) - found.keys():
             value = found[name] = names[name]
             if isinstance(value, FunctionType) and value.__globals__ is names:
                 waiting.append(value.__code__)
@@ -84,12 +99,14 @@ def reach(code: CodeType, names: dict[str, Any]) -> dict[str, Any]:
 
 def _callees(function: FunctionType) -> list[str]:
     """The student's other functions that one refers to. `evalkit.rmse` is not their `rmse`."""
-    reached = reach(function.__code__, function.__globals__)
-    names = {name for name, value in reached.items() if isinstance(value, FunctionType)}
-    if names:
-        steps = dis.get_instructions(function)
-        names -= {step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")}
-    return sorted(names)
+    reached = _reach(function.__code__, function.__globals__)
+    return sorted(name for name, value in reached.items() if isinstance(value, FunctionType))
+
+
+def _global_names(code: CodeType) -> set[str]:
+    """The globals that code reads. `dis.get_instructions` would take longer than most checks."""
+    steps = zip(code.co_code[::2], code.co_code[1::2], strict=True)
+    return {code.co_names[argument >> 1] for step, argument in steps if step == _LOAD_GLOBAL}
 
 
 @contextlib.contextmanager

@@ -2,8 +2,11 @@
 
 import importlib
 import pkgutil
+import re
 import runpy
 from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +34,22 @@ def packaged() -> Iterator[Exercise]:
         yield from _defined_in(vars(importlib.import_module(module.name)))
 
 
+@cache
+def _modules_by_exercise() -> dict[str, str]:
+    """Read from the modules' text, which is far quicker than importing them all."""
+    return {
+        name: f"{lessons.__name__}.{file.name.removesuffix('.py')}"
+        for file in files(lessons).iterdir()
+        if file.name.endswith(".py")
+        for name in re.findall(r'Exercise\(\s*"(\w+)"', file.read_text(encoding="utf-8"))
+    }
+
+
+def _likely(name: str) -> Iterator[Exercise]:
+    if module := _modules_by_exercise().get(name):
+        yield from _defined_in(vars(importlib.import_module(module)))
+
+
 def private(course: Path) -> Iterator[Exercise]:
     """The exercises that an instructor keeps in a course folder."""
     for path in sorted((course / PRIVATE_FOLDER).glob("*.py")):
@@ -39,7 +58,7 @@ def private(course: Path) -> Iterator[Exercise]:
 
 def find(name: str, course: Path | None = None) -> Exercise:
     """A course's own exercise takes the place of a packaged one of the same name."""
-    for exercises in (private(course) if course else (), packaged()):
+    for exercises in (private(course) if course else (), _likely(name), packaged()):
         for exercise in exercises:
             if exercise.name == name:
                 return exercise

@@ -1,4 +1,4 @@
-"""The notebook that the Formgrader shows: the master's cells around the student's answers."""
+"""The notebook that the Formgrader shows: the lesson's cells around the student's answers."""
 
 import json
 import re
@@ -7,8 +7,8 @@ from typing import Any
 from evalkit.course.cells import Cell
 from evalkit.grading.lesson import Lesson
 from evalkit.grading.run.examiner import Outcome
-from evalkit.grading.run.repair import Repaired
-from evalkit.grading.run.runner import Run
+from evalkit.grading.run.execution import Run
+from evalkit.grading.run.repair import Repaired, StepKind
 
 
 def notebook(lesson: Lesson, repaired: Repaired, run: Run) -> str:
@@ -16,17 +16,19 @@ def notebook(lesson: Lesson, repaired: Repaired, run: Run) -> str:
     printed = {position: run.outputs.get(s) for s in repaired.steps for position in s.answers}
     added: dict[int, list[Cell]] = {}
     for step in repaired.steps:
-        if step.kind == "scratch":
+        if step.kind is StepKind.SCRATCH:
             outputs = _outputs(run.outputs.get(step))
             cell: Cell = {"cell_type": "code", "execution_count": None, "outputs": outputs}
             added.setdefault(step.position, []).append(cell | {"source": step.source})
     for position, text in repaired.remarks:
-        added.setdefault(position, []).append({"cell_type": "markdown", "source": _inert(text)})
+        remark = _with_text({"cell_type": "markdown"}, text, repaired)
+        added.setdefault(position, []).append(remark)
     result = [*added.get(-1, [])]
     for position, released in enumerate(lesson.released):
         cell = dict(released)
         if (answer := repaired.answers.get(position)) is not None:
-            cell["source"] = answer if cell["cell_type"] == "code" else _inert(answer)
+            is_code = cell["cell_type"] == "code"
+            cell = cell | {"source": answer} if is_code else _with_text(cell, answer, repaired)
         if position in run.outcomes:
             cell["outputs"] = _verdict(run.outcomes[position])
         elif cell["cell_type"] == "code":
@@ -35,6 +37,15 @@ def notebook(lesson: Lesson, repaired: Repaired, run: Run) -> str:
     result = [{"id": f"added-{i}", "metadata": {}, **cell} for i, cell in enumerate(result)]
     version = {"nbformat": 4, "nbformat_minor": 5}
     return json.dumps({"cells": result, "metadata": lesson.metadata, **version})
+
+
+def _with_text(cell: Cell, text: str, repaired: Repaired) -> Cell:
+    """The Markdown cell with a student's text, and with the text's images as attachments."""
+    attachments = {}
+    for name, uri in repaired.images_in(text).items():
+        media_type, _, data = uri.removeprefix("data:").partition(";base64,")
+        attachments[name] = {media_type: data}
+    return cell | {"source": _inert(text)} | ({"attachments": attachments} if attachments else {})
 
 
 def _inert(markdown: str) -> str:

@@ -27,6 +27,8 @@ class Outcome:
     points: float
     verdict: Verdict
     errors: frozenset[tuple[str, str]] = frozenset()
+    doubt: str = ""  #: Why the grader's surroundings may have caused the failure.
+    was_stopped: bool = False
 
     def raised(self, *types: str) -> bool:
         return any(kind in types for kind, _ in self.errors)
@@ -57,6 +59,7 @@ class Test:
         statements = cells.statements(self.source)
         if not statements:
             raise CourseError(f"The test `{task.name}` of {lesson.name} is not plain Python.")
+        self.has_plain_statements = not all(map(cells.check_call, statements))
         # A hidden check includes the visible cases, so one probe serves both calls.
         strictest: dict[tuple[str, str], tuple[int, bool]] = {}
         for statement in statements:
@@ -73,16 +76,18 @@ class Test:
                     f"{registry.PRIVATE_FOLDER}/ folder defines that exercise."
                 ) from None
         self.probes = {
-            line: _Packed(cloudpickle.dumps(judge.probe(hidden=hidden)))
+            line: _Packed(cloudpickle.dumps(judge.probe(hidden=hidden).for_one_use()))
             for line, (judge, hidden) in self._judges.items()
         }
 
     def judge(self, reply: bytes) -> Outcome:
-        """Most right answers give the very same reply, which is judged only once."""
+        """Judge a reply. Results are cached by its digest."""
         key = hashlib.sha256(reply).digest()
         if (outcome := self._outcomes.get(key)) is None:
             with self._lock:
-                outcome = self._judge(json.loads(reply))
+                outcome = self._judge(fields := json.loads(reply))
+            if not outcome.verdict.passed:
+                outcome = replace(outcome, doubt=fields["doubt"])
             if len(self._outcomes) < _REMEMBERED:
                 self._outcomes[key] = outcome
         return outcome

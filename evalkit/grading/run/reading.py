@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 from typing import Any
@@ -43,6 +43,7 @@ class StudentCell:
     is_code: bool
     id: str = ""
     grade_id: str = ""
+    attachments: dict[str, Any] = field(default_factory=dict, compare=False)  #: Not validated.
 
 
 def read(path: Path, limits: Limits) -> list[StudentCell]:
@@ -63,12 +64,14 @@ def read(path: Path, limits: Limits) -> list[StudentCell]:
 
 def _cell(cell: dict[str, Any]) -> StudentCell:
     metadata = cell.get("metadata") or {}
-    source = "".join(cell.get("source") or "").replace("\r\n", "\n")
+    source, attachments = cell.get("source") or "", cell.get("attachments")
+    source = (source if isinstance(source, str) else "".join(source)).replace("\r\n", "\n")
     return StudentCell(
         source.encode(errors="replace").decode(),
         cell["cell_type"] == "code",
         str(cell.get("id") or metadata.get("id") or ""),
         str((metadata.get("nbgrader") or {}).get("grade_id") or ""),
+        attachments if isinstance(attachments, dict) else {},
     )
 
 

@@ -2,20 +2,25 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Literal
 
 from evalkit.course import cells
 from evalkit.grading.lesson import Lesson, normalise_whitespace
+from evalkit.grading.run import prose
 from evalkit.grading.run.reading import StudentCell
+from evalkit.grading.run.sandbox.channel import StepKind
 
 _PLACEHOLDER = "YOUR ANSWER HERE"
+_STEP_KINDS = {"demo": StepKind.DEMO, "test": StepKind.TEST}
+_CODE_LINE = re.compile(r"(?m)^(?:[%!]\w|def \w+[(\[]|class \w+[(:\[]|(?:from \S+ )?import \w)")
+#: Kaggle puts this cell, full of comments, at the top of a notebook.
+_KAGGLE_STARTER = "# This Python 3 environment comes with many helpful analytics libraries"
 
 
 @dataclass(eq=False)
 class Step:
     """A cell to run. A student's own stands after the lesson's cell at `position`."""
 
-    kind: Literal["demo", "answer", "scratch", "test"]
+    kind: StepKind
     source: str
     position: int
     answers: tuple[int, ...] = ()  #: The answer cells whose place it takes.
@@ -31,6 +36,11 @@ class Repaired:
     notes: list[str] = field(default_factory=list)
     #: The questions that were blank, and whose entry in `answers` is text written elsewhere.
     elsewhere: set[int] = field(default_factory=set)
+    #: The images in `answers` and `remarks`, as `data:` URIs. Texts say `attachment:<name>`.
+    images: dict[str, str] = field(default_factory=dict)
+
+    def images_in(self, text: str) -> dict[str, str]:
+        return {name: uri for name, uri in self.images.items() if f"attachment:{name}" in text}
 
 
 @dataclass(eq=False)
@@ -69,7 +79,7 @@ def _place(lesson: Lesson, submitted: list[StudentCell]) -> list[_Placed]:
         position = _position(lesson, cell, text, after)
         touched = bool(text) and (
             position is None
-            or (text != lesson.texts[position] and not _is_masters_test(lesson, position, text))
+            or (text != lesson.texts[position] and not _is_source_test(lesson, position, text))
         )
         if text or position is not None:
             placed.append(_Placed(cell, position, after, touched))
@@ -77,7 +87,7 @@ def _place(lesson: Lesson, submitted: list[StudentCell]) -> list[_Placed]:
     return placed
 
 
-def _is_masters_test(lesson: Lesson, position: int, text: str) -> bool:
+def _is_source_test(lesson: Lesson, position: int, text: str) -> bool:
     return lesson.roles[position] == "test" and text == normalise_whitespace(
         lesson.source[position]["source"]
     )
@@ -130,7 +140,7 @@ def _choose_attempt(
     return attempts[-1] if attempts else None
 
 
-def _added_text(lesson: Lesson, placed: _Placed) -> str:
+def _added_text(lesson: Lesson, placed: _Placed, images: dict[str, str]) -> str:
     """What the student wrote in a cell, without the lines that it was handed out with."""
     cell, given = placed.cell, lesson.wording
     if placed.copy_of is not None and lesson.roles[placed.copy_of] == "question":
@@ -138,20 +148,23 @@ def _added_text(lesson: Lesson, placed: _Placed) -> str:
     elif cell.id.startswith(cells.derived_id(lesson.name, {"source": cell.source, "metadata": {}})):
         return ""  # As some other release of evalkit built it.
     lines = (line for line in cell.source.splitlines() if line not in given)
-    return "\n".join(lines).replace(_PLACEHOLDER, "").strip()
+    text = prose.without_badges("\n".join(lines).replace(_PLACEHOLDER, ""))
+    return prose.take_images(text, cell.attachments, images).strip()
 
 
 def _holds_a_sentence(code: str) -> bool:
     """Whether code that defines nothing has a sentence in a comment or a string."""
     sentence = r"""["'#][^\n]{0,80}?(?:[^\W\d]{1,30}[,.;:]? ){4}[^\W\d]"""
-    return not re.search(r"(?m)^\s*def ", code) and bool(re.search(sentence, code))
+    if code.startswith(_KAGGLE_STARTER) or re.search(r"(?m)^\s*def ", code):
+        return False
+    return bool(re.search(sentence, code))
 
 
 def _is_prose(cell: StudentCell) -> bool:
     """Markdown, or sentences typed into a code cell, as comments, a string or bare."""
     if not cell.is_code:
         return True
-    if cell.source.lstrip().startswith(("%", "!", "def ")):
+    if cell.source.lstrip().startswith(("%", "!", "def ")) or _CODE_LINE.search(cell.source):
         return False
     code = cells.statements(cell.source)
     return all(type(getattr(getattr(s, "value", None), "value", None)) is str for s in code)
@@ -177,14 +190,16 @@ def _find_essays(lesson: Lesson, placed: list[_Placed], repaired: Repaired) -> s
             or (p.copy_of is None and position - 1 <= p.after <= position and _is_prose(p.cell))
         ]
         used.update(near)
-        texts = dict.fromkeys(filter(None, (_added_text(lesson, p) for p in near)))
+        texts = dict.fromkeys(filter(None, (_added_text(lesson, p, repaired.images) for p in near)))
         if texts:
             repaired.answers[position] = "\n\n".join(texts)
         else:
             blank.append(position)
     stray = [p for p in touched if p not in used and not p.cell.is_code]
     stray = [p for p in stray if p.copy_of is None or lesson.roles[p.copy_of] == "prose"]
-    repaired.remarks = [(p.after, text) for p in stray if (text := _added_text(lesson, p))]
+    repaired.remarks = [
+        (p.after, text) for p in stray if (text := _added_text(lesson, p, repaired.images))
+    ]
     extra = (p.cell for p in touched if p not in used and p.copy_of is None and p.cell.is_code)
     elsewhere = [text for _, text in repaired.remarks]
     if blank:
@@ -200,7 +215,7 @@ def _find_essays(lesson: Lesson, placed: list[_Placed], repaired: Repaired) -> s
 def _order(
     lesson: Lesson, placed: list[_Placed], chosen: dict[int, _Placed], essays: set[_Placed]
 ) -> list[Step]:
-    """The student's code in the student's order, with each of the master's cells when it is due."""
+    """The student's code in the student's order, with each of the lesson's cells when it is due."""
     steps: list[Step] = []
     waiting = [i for i, role in enumerate(lesson.roles) if role in ("demo", "answer", "test")]
     waiting = [i for i in waiting if i not in chosen]
@@ -211,10 +226,9 @@ def _order(
         for i in [i for i in waiting if i < limit and needs.get(i) not in unanswered]:
             waiting.remove(i)
             if lesson.roles[i] == "answer":
-                steps.append(Step("answer", lesson.released[i]["source"], i, (i,)))
+                steps.append(Step(StepKind.ANSWER, lesson.released[i]["source"], i, (i,)))
             else:
-                kind: Literal["demo", "test"] = "demo" if lesson.roles[i] == "demo" else "test"
-                steps.append(Step(kind, lesson.source[i]["source"], i))
+                steps.append(Step(_STEP_KINDS[lesson.roles[i]], lesson.source[i]["source"], i))
 
     for p in placed:
         role = None if p.copy_of is None else lesson.roles[p.copy_of]
@@ -223,9 +237,9 @@ def _order(
             catch_up(p.copy_of + 1)
         position = p.after if p.copy_of is None else p.copy_of
         if answers or (role == "question" and p.touched and p not in essays and p.cell.is_code):
-            steps.append(Step("answer", p.cell.source, position, answers or (position,)))
+            steps.append(Step(StepKind.ANSWER, p.cell.source, position, answers or (position,)))
             unanswered.difference_update(answers)
         elif p.touched and p.cell.is_code and p not in essays:
-            steps.append(Step("scratch", p.cell.source, position))
+            steps.append(Step(StepKind.SCRATCH, p.cell.source, position))
     catch_up(len(lesson.roles))
     return steps

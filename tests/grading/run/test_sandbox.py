@@ -15,6 +15,7 @@ from evalkit.course.errors import CourseError
 from evalkit.grading import grade as grading
 from evalkit.grading.model import Limits
 from evalkit.grading.run.sandbox import confine, process
+from evalkit.grading.run.sandbox.channel import StepKind
 from tests import notebooks as nb
 from tests.notebooks import FIRST, WRONG_R2, code, insert, solved
 
@@ -153,9 +154,9 @@ def test_waiting_for_a_busy_core_is_not_charged(tmp_path):
             child = sandbox.start(tmp_path, [])
             for each in (child._process, *(psutil.Process(rival.pid) for rival in rivals)):
                 each.cpu_affinity(core)
-            assert json.loads(child.ask(("run", (work, "scratch", (), []))))["errors"] == []
+            assert json.loads(child.ask("run", work, StepKind.SCRATCH))["errors"] == []
             with pytest.raises(process.Stopped, match=r"more than 0\.8 seconds"):
-                child.ask(("run", ("time.sleep(60)", "scratch", (), [])))
+                child.ask("run", "time.sleep(60)", StepKind.SCRATCH)
             child.close()
     finally:
         for rival in rivals:
@@ -168,6 +169,6 @@ def test_output_is_cut_at_the_limit(tmp_path):
         Limits(output_mb=0.01), confined=not confine.unsupported_reason()
     ) as sandbox:
         child = sandbox.start(tmp_path, [])
-        reply = json.loads(child.ask(("run", ("print('x' * 10**6)", "scratch", (), []))))
+        reply = json.loads(child.ask("run", "print('x' * 10**6)", StepKind.SCRATCH))
         child.close()
     assert reply["printed"] == "x" * 10485 + " … (cut short)"

@@ -1,5 +1,5 @@
 """Running a student's code in a process of its own, confined and within limits.
 
-`process` is the supervisor's side. `forkserver`, `child` and `confine` run on the other side, which
-never holds a master, the seed or the gradebook.
+`process` and `disk` run in the supervisor. The other modules run in the forkserver and its
+children, which never hold a source notebook, the seed or the gradebook.
 """

@@ -1,9 +1,10 @@
 """The program that submissions run in.
 
-    python -m evalkit.grading.run.sandbox.forkserver [DESCRIPTOR]
+    python -m evalkit.grading.run.sandbox.forkserver --socket DESCRIPTOR
+    python -m evalkit.grading.run.sandbox.forkserver MODULE ...
 
-Given the descriptor of a socket, it stays warm and forks a child for each request, which saves
-every submission the imports. Without one, it serves a single submission over stdin and stdout.
+With a socket, it keeps running and forks a child for each request, which saves every submission
+the imports. Without one, it imports the modules and serves one submission over stdin and stdout.
 """
 
 import contextlib
@@ -11,108 +12,103 @@ import gc
 import importlib
 import json
 import os
-import pickle
-import random
 import signal
 import socket
 import sys
-import tempfile
-from typing import IO, Any
+import time
 
-import numpy as np
+import evalkit
+from evalkit.grading.run.sandbox import child
+from evalkit.grading.run.sandbox.workspace import Workspace
 
-from evalkit.grading.run.sandbox import channel, confine
-from evalkit.grading.run.sandbox.workspace import Workspace, make_shell
-
-_MB = 2**20
-_LARGEST_FILE = 256 * _MB
+_SECONDS_TO_EXIT = 5
 
 
-def serve(workspace: Workspace, requests: IO[bytes], replies: IO[bytes]) -> None:
-    """Answer the supervisor until it hangs up. Requests are pickled; replies are only JSON."""
-    # Bound now, so that a student's patching of these modules does not garble the conversation.
-    encode, load = json.JSONEncoder().encode, pickle.loads
-    send, receive = channel.send, channel.receive
-    workspace.announce = lambda line: send(replies, b"%d" % line)
-    methods: dict[str, Any] = {"run": workspace.run, "test": workspace.test}
-    with contextlib.suppress(EOFError):
-        try:
-            _move_in(workspace, **load(receive(requests)))
-        except OSError as error:
-            send(replies, encode({"refused": str(error)}).encode())
-            return
-        send(replies, b"{}")
+def _preload(workspace: Workspace, modules: list[str]) -> None:
+    for module in modules:
+        with contextlib.suppress(Exception):  # A child that needs it will report the error.
+            importlib.import_module(module)
+            _use_once(workspace, module)
+    workspace.remember_modules()
+
+
+def _use_once(workspace: Workspace, module: str) -> None:
+    """Some libraries do much of their loading on first use."""
+    if module == "IPython":
+        workspace.magics.shell.transform_cell("%time 1")
+    elif module == "matplotlib.pyplot":
+        pyplot = sys.modules[module]
+        pyplot.plot([0, 1])
+        pyplot.tight_layout()
+        pyplot.close()
+
+
+class _Server:
+    """Answers two requests: a list of modules with a descriptor, and the pid of a child."""
+
+    def __init__(self, workspace: Workspace, control: socket.socket) -> None:
+        self._workspace, self._control = workspace, control
+        self._exit_codes: dict[int, int] = {}
+        self._loaded: set[str] = set()
+
+    def serve(self) -> None:
         while True:
-            method, arguments = load(receive(requests))
-            send(replies, encode(methods[method](*arguments)).encode())
+            message, descriptors, _, _ = socket.recv_fds(self._control, 2**16, 1)
+            if not message:
+                return
+            request = json.loads(message)
+            reply = self._fork(request, descriptors[0]) if descriptors else self._exit_code(request)
+            self._control.send(b"%d" % reply)
 
-
-def _move_in(
-    workspace: Workspace,
-    scratch: str,
-    directory: str,
-    readable: list[str] | None,
-    memory_mb: int,
-    output_mb: float,
-) -> None:
-    os.chdir(directory)
-    os.environ.update(HOME=scratch, TMPDIR=scratch)
-    tempfile.tempdir = scratch
-    sys.path.append(directory)
-    workspace.max_output = int(output_mb * _MB)
-    # An answer that draws random numbers gets the same grade each time, whoever ran before it.
-    random.seed(0)
-    np.random.seed(0)
-    if sys.platform == "linux":
-        import resource
-
-        with open("/proc/self/statm", "rb") as sizes:
-            room = int(sizes.read().split()[0]) * resource.getpagesize() + memory_mb * _MB
-        limits = {resource.RLIMIT_AS: room, resource.RLIMIT_FSIZE: _LARGEST_FILE}
-        for kind, limit in (limits | {resource.RLIMIT_CORE: 0}).items():
-            resource.setrlimit(kind, (limit, limit))
-        confine.die_with_parent()
-    if readable is not None:
-        confine.confine(scratch, readable)
-
-
-def _fork_on_request(workspace: Workspace, control: socket.socket) -> None:
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    while True:
-        request, descriptors, _, _ = socket.recv_fds(control, 2**16, 1)
-        if not descriptors:
-            return
-        for module in request.decode().split():
-            if module not in sys.modules:
-                with contextlib.suppress(ImportError):
-                    importlib.import_module(module)
+    def _fork(self, modules: list[str], descriptor: int) -> int:
+        _preload(self._workspace, [module for module in modules if module not in self._loaded])
+        self._loaded.update(modules)
+        self._reap()
         gc.freeze()  # Collecting would touch, and so copy, every page that the child inherits.
         if (pid := os.fork()) == 0:
             try:
-                control.close()
-                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                stream = open(descriptors[0], "rb"), open(descriptors[0], "wb")  # noqa: SIM115
-                serve(workspace, *stream)
+                self._control.close()
+                streams = open(descriptor, "rb"), open(descriptor, "wb")  # noqa: SIM115
+                child.serve(self._workspace, *streams)
             finally:
                 os._exit(0)
-        os.close(descriptors[0])
-        control.send(str(pid).encode())
+        os.close(descriptor)
+        self._exit_codes.pop(pid, None)
+        return pid
+
+    def _reap(self) -> None:
+        with contextlib.suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                self._exit_codes[ended[0]] = os.waitstatus_to_exitcode(ended[1])
+
+    def _exit_code(self, pid: int) -> int:
+        """Negative for a signal. 0 if the child has hung up but is still running."""
+        deadline = time.monotonic() + _SECONDS_TO_EXIT
+        while pid not in self._exit_codes and time.monotonic() < deadline:
+            time.sleep(0.001)
+            self._reap()
+        return self._exit_codes.pop(pid, 0)
 
 
 def main() -> None:
     requests, replies = os.dup(0), os.dup(1)
-    workspace = Workspace(make_shell(os.getcwd()))
     nothing = os.open(os.devnull, os.O_RDWR)
     for standard in (0, 1, 2):
         os.dup2(nothing, standard)
-    if len(sys.argv) > 1:
-        _fork_on_request(workspace, socket.socket(fileno=int(sys.argv[1])))
+    arguments, sys.argv = sys.argv[1:], [""]
+    for name in evalkit.__all__:  # They load on first use, and plain tests need them restored.
+        getattr(evalkit, name)
+    workspace = Workspace()
+    if arguments[:1] == ["--socket"]:
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        _Server(workspace, socket.socket(fileno=int(arguments[1]))).serve()
     else:
+        _preload(workspace, arguments)
         with open(requests, "rb") as incoming, open(replies, "wb") as outgoing:
-            serve(workspace, incoming, outgoing)
+            child.serve(workspace, incoming, outgoing)
     os._exit(0)
 
 
 if __name__ == "__main__":
-    # IPython takes over `__main__` for the student, so run from the module under its own name.
+    # The student's code becomes `__main__`, so run this module under its own name.
     importlib.import_module("evalkit.grading.run.sandbox.forkserver").main()

@@ -1,80 +1,153 @@
-"""The supervisor's side: starting children, talking to them, and stopping those that overrun."""
+"""The supervisor's side: talking to children, and stopping those that exceed a limit."""
 
 import contextlib
-import os
+import json
+import logging
 import pickle
-import socket
-import subprocess
+import signal
 import sys
-import tempfile
 import threading
 from collections.abc import Iterable
+from enum import Enum
+from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any, Self
 
 import psutil
 
-from evalkit import content
 from evalkit.course.errors import CourseError
 from evalkit.grading.model import Limits
-from evalkit.grading.run.sandbox import channel, confine
+from evalkit.grading.run.sandbox import channel, confine, disk, launch, libraries
 
+_log = logging.getLogger(__name__)
 #: Forking is safe only on Linux. Elsewhere every submission spawns a new interpreter.
 CAN_FORK = sys.platform == "linux"
 _TICK = 0.1
-_INHERITED = "HOME USERPROFILE PATH SYSTEMROOT LANG LD_LIBRARY_PATH MPLCONFIGDIR"
-_ENVIRONMENT = {
-    "MPLBACKEND": "agg",
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-    # One thread, as a confined child needs; `n_jobs=-1` in an answer then simply runs in turn.
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "JOBLIB_MULTIPROCESSING": "0",
-    "LOKY_MAX_CPU_COUNT": "1",
-}
+_ATTEMPTS_TO_START = 3
+#: Once a notebook has reached the time limit, a loop is examined after this share of the limit.
+_LOOP_PATIENCE = 0.01
+#: Faulty code does not send itself these. The system, a limit or a person does.
+_OUTSIDE_SIGNALS = {"SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGXCPU"}
+_OUTSIDE_EXIT_CODES = {-number for number in signal.Signals if number.name in _OUTSIDE_SIGNALS}
+
+
+class Reason(Enum):
+    """Why a child stopped. Each value completes "It was stopped: ..."."""
+
+    TIME = "it ran for more than {limits.cell_seconds:g} seconds"
+    ENDLESS_LOOP = (
+        "its loop never ends, so it would run for more than {limits.cell_seconds:g} seconds"
+    )
+    MEMORY = "it used more than {limits.memory_mb} MB of memory"
+    DISK = "it wrote more than {disk.MAX_MB} MB or {disk.MAX_FILES} files"
+    CRASH = "it crashed Python or made it exit"
+    KILLED = "its process was killed from outside the grader"
+    SYSTEM_MEMORY = "it used more memory than this computer allows"
+    INTERNAL_ERROR = "the grader failed while running it"
+    NEEDS_LIBRARY = "it needs a library, which the next child will have"
+
+    def describe(self, limits: Limits) -> str:
+        return self.value.format(limits=limits, disk=disk)
 
 
 class Stopped(Exception):
-    """The child died or was killed. The message completes "It was stopped: ..."."""
+    """The child died or was killed."""
 
-    def __init__(self, reason: str, line: int = 0) -> None:
-        super().__init__(reason)
+    def __init__(self, reason: Reason, limits: Limits, line: int = 0) -> None:
+        super().__init__(reason.describe(limits))
+        self.reason = reason
         self.line = line  #: Of the statement that was running; 0 if that is not known.
 
 
 class Child:
     """One process that runs one student's code."""
 
-    def __init__(self, pid: int, requests: IO[bytes], replies: IO[bytes], sandbox: "Sandbox"):
-        self._process = psutil.Process(pid)
-        self._requests, self._replies, self._sandbox = requests, replies, sandbox
-        self._request: object | None = None
+    def __init__(self, launched: launch.Launched, sandbox: "Sandbox", scratch: Path) -> None:
+        self._launched, self._sandbox = launched, sandbox
+        self._process = psutil.Process(launched.pid)
+        self._allowance = disk.Allowance(scratch)
+        self._request: object | None = None  #: Stands for the request that is being timed.
         self._timing: tuple[object, float, float] | None = None
-        self._reason = "it crashed Python or made it exit"
+        self._killed_for: Reason | None = None
+        self._has_full_memory = True
+        self._may_ask_for: frozenset[str] = frozenset()
 
-    def ask(self, message: Any, *, timed: bool = True) -> bytes:
-        self._request, line = object() if timed else None, 0
+    def set_up(self, setup: channel.Setup) -> None:
+        report = json.loads(self._exchange(setup))
+        if "refused" in report:
+            raise OSError(report["refused"])
+        self._has_full_memory = report["has_full_memory"]
+        self._may_ask_for = setup.libraries_to_ask_for
+
+    def ask(self, method: str, *arguments: Any) -> bytes:
+        """Call a method of the child's `Workspace` within the limits. Raises Stopped."""
+        self._request = object()
         try:
-            channel.send(self._requests, pickle.dumps(message))
-            while (reply := channel.receive(self._replies)).isdigit():
-                line = int(reply[:9])
-            return reply
-        except (EOFError, OSError):
-            raise Stopped(self._reason, line) from None
+            return self._exchange((method, arguments))
         finally:
             self._request = None
+
+    def _exchange(self, message: Any) -> bytes:
+        line = 0
+        try:
+            channel.send(self._launched.requests, pickle.dumps(message))
+            while (reply := channel.receive(self._launched.replies)).isdigit():
+                line = int(reply[:9])
+        except (EOFError, OSError):
+            raise Stopped(self._why_it_ended(), self._sandbox.limits, line) from None
+        if reason := self._reason_to_stop(reply):
+            raise Stopped(reason, self._sandbox.limits, line)
+        return reply
+
+    def _reason_to_stop(self, reply: bytes) -> Reason | None:
+        if reply == channel.ENDLESS_LOOP:
+            return Reason.ENDLESS_LOOP
+        if reply.startswith(channel.INTERNAL_ERROR):
+            _log.error("A child reports an %s", reply[:10_000].decode(errors="replace"))
+            return Reason.INTERNAL_ERROR
+        if reply.startswith(channel.NEEDS_LIBRARY):
+            library = reply.removeprefix(channel.NEEDS_LIBRARY).decode(errors="replace")
+            if library not in self._may_ask_for:
+                return Reason.CRASH
+            self._sandbox.libraries.add(library)
+            return Reason.NEEDS_LIBRARY
+        return self._killed_for or (Reason.DISK if self._allowance.is_exceeded() else None)
+
+    def _why_it_ended(self) -> Reason:
+        self._request = None
+        self._sandbox.raise_if_halted()
+        if self._killed_for:
+            return self._killed_for
+        return Reason.KILLED if self._launched.exit_code() in _OUTSIDE_EXIT_CODES else Reason.CRASH
+
+    def out_of_memory(self, line: int = 0) -> Stopped:
+        """What a MemoryError in this child amounts to."""
+        reason = Reason.MEMORY if self._has_full_memory else Reason.SYSTEM_MEMORY
+        return Stopped(reason, self._sandbox.limits, line)
 
     def _family(self) -> list[psutil.Process]:
         others = [] if self._sandbox.confined else self._process.children(recursive=True)
         return [*others, self._process]
 
     def watch(self, limits: Limits) -> None:
-        """Called at every tick. Computing and sleeping count; waiting for a busy core does not."""
+        """Called at every tick. Kills the child if its request has exceeded a limit."""
         if (request := self._request) is None:
             return
         family = self._family()
+        if self._seconds_spent(request, family) > limits.cell_seconds:
+            reason = Reason.TIME
+        elif sum(p.memory_info().rss for p in family) > (limits.memory_mb + 400) * 2**20:
+            reason = Reason.MEMORY
+        elif self._allowance.is_exceeded(self._process.pid):
+            reason = Reason.DISK
+        else:
+            return
+        if self._request is request:
+            self._killed_for = reason
+            self.kill()
+
+    def _seconds_spent(self, request: object, family: list[psutil.Process]) -> float:
+        """Computing and sleeping count; waiting for a busy core does not."""
         used = sum(sum(process.cpu_times()[:2]) for process in family)
         if self._timing is None or self._timing[0] is not request:
             self._timing = request, used, 0.0
@@ -85,13 +158,7 @@ class Child:
             sys.platform == "linux" and any(process.status() in busy for process in family)
         )
         self._timing = request, used, spent + (_TICK if idle else used - before)
-        if self._timing[2] > limits.cell_seconds:
-            self._reason = f"it ran for more than {limits.cell_seconds:g} seconds"
-        elif sum(p.memory_info().rss for p in family) > (limits.memory_mb + 400) * 2**20:
-            self._reason = f"it used more than {limits.memory_mb} MB of memory"
-        else:
-            return
-        self.kill()
+        return self._timing[2]
 
     def kill(self) -> None:
         with contextlib.suppress(psutil.Error):
@@ -100,104 +167,96 @@ class Child:
                     process.kill()
 
     def close(self) -> None:
-        self._sandbox.forget(self)
+        self._sandbox.children.discard(self)
         self.kill()
-        for stream in (self._requests, self._replies):
+        self._launched.reap()
+        for stream in (self._launched.requests, self._launched.replies):
             with contextlib.suppress(OSError):
                 stream.close()
 
 
 class Sandbox:
-    """Starts children for any number of threads. They cannot read the `private` folders."""
+    """Starts children for any number of threads. They cannot read the `private` folders.
+
+    No process is started until the first child is needed.
+    """
 
     def __init__(self, limits: Limits, *, confined: bool, private: Iterable[Path] = ()) -> None:
-        if confined and (unsupported_reason := confine.unsupported_reason()):
+        if confined and (reason := confine.unsupported_reason()):
             raise CourseError(
-                f"Students' code cannot be confined here ({unsupported_reason}), so nothing was "
-                "run. With --unconfined it runs with all your rights: it can read and change your "
-                "files."
+                f"Students' code cannot be confined here, so nothing was run: {reason}. Or add "
+                "--unconfined, and the code runs with all your rights: it can read and change "
+                "your files."
             )
         self.limits, self.confined = limits, confined
-        self._readable = confine.readable_paths(private) if confined else None
-        self._children: dict[Child, subprocess.Popen[bytes] | None] = {}
-        self._lock, self._closing = threading.Lock(), threading.Event()
-        self._home = tempfile.TemporaryDirectory(prefix="evalkit-", ignore_cleanup_errors=True)
-        self._control: socket.socket | None = None
-        if CAN_FORK:
-            self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-            with theirs:
-                number = theirs.fileno()
-                self._forkserver = self._launch(subprocess.DEVNULL, str(number), pass_fds=[number])
+        self.children: set[Child] = set()
+        self._private = list(private)
+        self._landlock_version = confine.landlock_version() if confined else 0
+        self._launcher = launch.Forker() if CAN_FORK else launch.Spawner()
+        self.libraries: set[str] = set()  #: What children have asked the forkserver to import.
+        self._halted = threading.Event()
         threading.Thread(target=self._keep_watch, daemon=True).start()
 
-    def _launch(self, streams: int, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
-        environment = {key: os.environ[key] for key in _INHERITED.split() if key in os.environ}
-        packages = [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
-        ours = str(content.PACKAGE.parent)
-        paths = [path for path in [*packages, ours] if not path.startswith(sys.prefix + os.sep)]
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "evalkit.grading.run.sandbox.forkserver", *arguments],
-            env=environment | _ENVIRONMENT | {"PYTHONPATH": os.pathsep.join(paths)},
-            cwd=self._home.name,
-            stdin=streams,
-            stdout=streams,
-            start_new_session=True,
-            **options,
+    @cached_property
+    def _readable(self) -> list[str]:
+        return confine.readable_paths(self._private) if self.confined else []
+
+    def start(
+        self,
+        scratch: Path,
+        preload: Iterable[str],
+        directory: Path | None = None,
+        *,
+        watch_loops: bool = False,
+    ) -> Child:
+        """A new child that works in `directory`, inside `scratch`, with these modules imported."""
+        asked_for = self.libraries.copy()
+        setup = channel.Setup(
+            str(scratch.resolve()),
+            str((directory or scratch).resolve()),
+            self.limits.memory_mb,
+            self.limits.output_mb,
+            self._landlock_version,
+            self._readable,
+            self.limits.cell_seconds * _LOOP_PATIENCE if watch_loops else None,
+            libraries.SLOW - asked_for if CAN_FORK else frozenset(),
         )
-
-    def start(self, scratch: Path, preload: Iterable[str], directory: Path | None = None) -> Child:
-        """A new child, in the scratch folder, with the given modules likely imported already."""
-        try:
-            child = self._spawn() if self._control is None else self._fork(self._control, preload)
-            setup: dict[str, Any] = {"scratch": str(scratch.resolve()), "readable": self._readable}
-            setup["directory"] = str((directory or scratch).resolve())
-            setup |= {"memory_mb": self.limits.memory_mb, "output_mb": self.limits.output_mb}
-            if self._closing.is_set() or (reply := child.ask(setup, timed=False)) != b"{}":
-                child.close()
-                raise Stopped("interrupted" if self._closing.is_set() else reply.decode())
-        except (Stopped, OSError, ValueError, psutil.Error) as error:
-            raise CourseError(f"Cannot start a process for students' code: {error}") from error
-        return child
-
-    def _spawn(self) -> Child:
-        process = self._launch(subprocess.PIPE)
-        assert process.stdin and process.stdout
-        child = Child(process.pid, process.stdin, process.stdout, self)
-        self._children[child] = process
-        return child
-
-    def _fork(self, control: socket.socket, preload: Iterable[str]) -> Child:
-        ours, theirs = socket.socketpair()
-        with ours, theirs, self._lock:
-            socket.send_fds(control, [" ".join(["sys", *preload]).encode()], [theirs.fileno()])
-            child = Child(int(control.recv(32)), ours.makefile("wb"), ours.makefile("rb"), self)
-        self._children[child] = None
-        return child
-
-    def forget(self, child: Child) -> None:
-        if process := self._children.pop(child, None):
-            child.kill()
-            process.wait()
+        modules = [*sorted(asked_for), *preload]
+        for _ in range(_ATTEMPTS_TO_START):
+            self.raise_if_halted()
+            with contextlib.ExitStack() as on_failure:
+                try:
+                    child = Child(self._launcher.launch(modules), self, scratch)
+                    self.children.add(child)
+                    on_failure.callback(child.close)
+                    child.set_up(setup)
+                except (Stopped, OSError, psutil.Error) as error:
+                    failure = error
+                    continue
+                self.raise_if_halted()
+                on_failure.pop_all()
+                return child
+        raise CourseError(f"Cannot start a process for students' code: {failure}") from failure
 
     def _keep_watch(self) -> None:
-        while not self._closing.wait(_TICK):
-            for child in list(self._children):
+        while not self._halted.wait(_TICK):
+            for child in list(self.children):
                 with contextlib.suppress(psutil.Error):
                     child.watch(self.limits)
 
     def halt(self) -> None:
         """Kill all children, and start no more."""
-        self._closing.set()
-        for child in list(self._children):
+        self._halted.set()
+        for child in list(self.children):
             child.kill()
+
+    def raise_if_halted(self) -> None:
+        if self._halted.is_set():
+            raise CourseError("Grading was interrupted.")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.halt()
-        if self._control is not None:
-            self._control.close()
-            self._forkserver.kill()
-            self._forkserver.wait()
-        self._home.cleanup()
+        self._launcher.close()

@@ -1,0 +1,83 @@
+"""Which of a lesson's demonstrations a failed test could need. Most notebooks need none."""
+
+import ast
+from collections.abc import Iterable
+from dataclasses import replace
+from enum import Enum
+
+from evalkit.course import cells
+from evalkit.grading.lesson import Lesson
+from evalkit.grading.run.examiner import Outcome
+from evalkit.grading.run.execution import Dependencies
+from evalkit.grading.run.repair import Step, StepKind
+from evalkit.grading.run.sandbox.dependencies import DYNAMIC_LOOKUPS, Statement, needed_by
+from evalkit.grading.run.sandbox.magics import without_idle_magics
+
+
+class Need(Enum):
+    NONE = "none"
+    SOME = "some"  #: The statements that set the variables which the test reaches.
+    ALL = "all"
+
+
+class Demonstrations:
+    def __init__(self, lesson: Lesson) -> None:
+        self._statements: dict[int, list[Statement]] = {}
+        #: Whether a cell may define names that cannot be read from its text.
+        self._has_hidden_names = False
+        for position in lesson.positions("demo"):
+            source = lesson.source[position]["source"]
+            # The added `pass` tells a cell of comments from one that is not plain Python.
+            nodes = cells.statements(source) or cells.statements(
+                without_idle_magics(source) + "\npass"
+            )
+            statements = self._statements[position] = [Statement(node) for node in nodes]
+            self._has_hidden_names |= not nodes or any(s.may_bind_anything for s in statements)
+        self._all = [s for statements in self._statements.values() for s in statements]
+        imported = {name for name, _, _ in lesson.imports}
+        self._imports = {s for s in self._all if s.is_import and s.binds <= imported}
+        #: The names that exist only if demonstrations are run.
+        self.names = {name for s in self._all if s not in self._imports for name in s.binds}
+        #: Values that were the same after the selected statements as after all of them.
+        self._confirmed: set[tuple[int, frozenset[tuple[str, str]]]] = set()
+
+    def need(self, outcome: Outcome, dependencies: Dependencies) -> Need:
+        """What a test could need that failed without any demonstration."""
+        if outcome.verdict.state == "not attempted" or not self._statements:
+            return Need.NONE
+        if outcome.was_stopped and not dependencies.missing:
+            return Need.NONE
+        if self._has_hidden_names or DYNAMIC_LOOKUPS.intersection(dependencies.names):
+            return Need.ALL
+        if self.names.intersection(dependencies.names):
+            return Need.SOME
+        # A demonstration may write the file, or the module, that the answer could not find.
+        return Need.ALL if outcome.doubt and not outcome.was_stopped else Need.NONE
+
+    def select(self, steps: Iterable[Step], names: Iterable[str]) -> list[Step]:
+        """The steps, with only those statements of the demonstrations that `names` depend on."""
+        used = set(needed_by(names, self._all)[1])
+        selected = []
+        for step in steps:
+            if step.kind is not StepKind.DEMO:
+                selected.append(step)
+            elif kept := [s.node for s in self._statements[step.position] if s in used]:
+                selected.append(replace(step, source="\n".join(map(ast.unparse, kept))))
+        return selected
+
+    def were_enough(self, position: int, outcome: Outcome, selected: Dependencies) -> bool:
+        """Whether a test that failed with the selected statements would fail with all of them.
+
+        A statement that was left out may change a variable in a way that its text does not show.
+        So the answer is yes only for values that were confirmed with an earlier notebook.
+        """
+        if outcome.was_stopped:
+            return not selected.missing
+        is_confirmed = (position, frozenset(selected.digests.items())) in self._confirmed
+        return is_confirmed and not (outcome.doubt or self.names.intersection(selected.missing))
+
+    def compare(self, position: int, selected: Dependencies, complete: Dependencies) -> None:
+        """Remember if running all demonstrations made no difference to what a test reaches."""
+        digests = selected.digests
+        if digests and all(digests.values()) and digests.items() <= complete.digests.items():
+            self._confirmed.add((position, frozenset(digests.items())))
