@@ -28,14 +28,16 @@ def to_plain(value: Any) -> Any:
             raise _TooLarge
         if value is None or type(value) in (bool, float, str):
             return value
+        if type(value) in (list, tuple):  # Common, and far quicker to recognise than a Sequence.
+            return [convert(item, depth + 1) for item in value]
         if isinstance(value, np.ndarray):
             items = value.tolist()
             return items if value.dtype.char in "?bBhHiIlLqQfdU" else convert(items, depth + 1)
         if isinstance(value, bool | np.bool_):
             return bool(value)
-        if isinstance(value, numbers.Integral):
+        if isinstance(value, (int, numbers.Integral)):
             return int(value) if abs(int(value)) < 2**1000 else {"object": "enormous integer"}
-        if isinstance(value, numbers.Real | Decimal):
+        if isinstance(value, (float, numbers.Real, Decimal)):
             return float(value)
         if isinstance(value, str):
             return str(value)

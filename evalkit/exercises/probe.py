@@ -24,6 +24,7 @@ from evalkit.exercises.spec import Case, Function
 CallResult = dict[str, Any]
 OnError = Callable[[BaseException], None]
 MAX_PRINTED = 400
+_UNWATCHED = contextlib.nullcontext()
 _LOAD_GLOBAL = opcode.opmap["LOAD_GLOBAL"]
 
 
@@ -47,40 +48,35 @@ class Probe:
         """
         if not callable(function):
             return [{"uncallable": to_plain(function)} for _ in self.cases]
-        with quiet():
-            records = [
-                self._record(function, case, self.forbidden if i == 0 else (), on_error)
-                for i, case in enumerate(self.cases)
-            ]
+        records: list[CallResult] = [{} for _ in self.cases]
+        printed = TruncatingBuffer(MAX_PRINTED)
+        with (
+            quiet(),
+            contextlib.redirect_stdout(printed),
+            contextlib.redirect_stderr(TruncatingBuffer(0)),
+        ):
+            for case, record in zip(self.cases, records, strict=True):
+                try:
+                    self._call(function, case, record, watch=record is records[0])
+                except (Exception, SystemExit) as error:
+                    record["error"] = _explain(error, function)
+                    on_error(error)
+                if (text := printed.take()).strip():
+                    record["printed"] = text
         if records and isinstance(function, FunctionType):
             records[0]["uses"] = _callees(function)
         return records
 
-    def _record(
-        self, function: Function, case: Case, forbidden: tuple[str, ...], on_error: OnError
-    ) -> CallResult:
+    def _call(self, function: Function, case: Case, record: CallResult, *, watch: bool) -> None:
         args, kwargs = case.args, case.kwargs
         if self.copies_arguments:
             args, kwargs = copy.deepcopy((args, kwargs))
-        record: CallResult = {}
-        printed = TruncatingBuffer(MAX_PRINTED)
-        try:
-            with (
-                contextlib.redirect_stdout(printed),
-                contextlib.redirect_stderr(TruncatingBuffer(0)),
-                _watch(forbidden, record),
-            ):
-                if self.observe is None:
-                    record["value"] = to_plain(function(*args, **kwargs))
-                else:
-                    result, evidence = self.observe(function, *args, **kwargs)
-                    record.update(value=to_plain(result), evidence=to_plain(evidence))
-        except (Exception, SystemExit) as error:
-            record["error"] = _explain(error, function)
-            on_error(error)
-        if printed.text().strip():
-            record["printed"] = printed.text()
-        return record
+        with _watch(self.forbidden, record) if watch and self.forbidden else _UNWATCHED:
+            if self.observe is None:
+                record["value"] = to_plain(function(*args, **kwargs))
+            else:
+                result, evidence = self.observe(function, *args, **kwargs)
+                record.update(value=to_plain(result), evidence=to_plain(evidence))
 
 
 def _reach(code: CodeType, names: dict[str, Any]) -> dict[str, Any]:
@@ -135,13 +131,17 @@ class TruncatingBuffer(io.StringIO):
         kept = self.getvalue()
         return kept if len(kept) <= self.limit else kept[: self.limit] + " … (cut short)"
 
+    def take(self) -> str:
+        """The text so far. The buffer then starts afresh."""
+        text = self.text()
+        self.seek(0)
+        self.truncate()
+        return text
+
 
 @contextlib.contextmanager
 def _watch(forbidden: tuple[str, ...], record: CallResult) -> Iterator[None]:
     """Note a call of a forbidden function, under whatever name the student reaches it."""
-    if not forbidden:
-        yield
-        return
     names = {name.rpartition(".")[2] for name in forbidden}
 
     def on_event(frame: FrameType, event: str, _: Any) -> None:

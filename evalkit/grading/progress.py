@@ -3,8 +3,10 @@
 import html
 import os
 import tempfile
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
@@ -16,12 +18,15 @@ from evalkit.grading.lesson import Lesson
 from evalkit.grading.model import Item, Limits
 from evalkit.grading.run import reading, runner
 from evalkit.grading.run.examiner import tests_of
+from evalkit.grading.run.execution import Run
 from evalkit.grading.run.repair import Repaired, repair
 from evalkit.grading.run.sandbox import confine
 from evalkit.grading.run.sandbox.process import Sandbox
 
 _SIGNS = {**SIGNS, "answered": "✓"}
 _KEY = "✓ passed or answered   ✗ not yet   ○ not attempted"
+#: How much of the student's folder is copied for one notebook. The nearest files come first.
+_MAX_FILES, _MAX_MB = 2000, 200
 
 
 @dataclass
@@ -67,6 +72,7 @@ class Progress:
             return f"Next: {standing.lesson}. {standing.problem}"
         item = standing.open_items[0]
         verdict = f"\n{item.message}" if item.state == "not yet" else ""
+        verdict += f"\n{item.doubt}" if item.doubt else ""
         return f"Next: {item.title}, in {standing.lesson}.{verdict}"
 
     def __repr__(self) -> str:
@@ -116,13 +122,44 @@ def progress(folder: str | Path = ".", wanted: Sequence[str] | None = None) -> P
         for name, (path, repaired) in work.items():
             lesson, standing = course[name], standings[name]
             standing.path, standing.problem = path, ""
-            run = runner.Run()
+            run = Run()
             if repaired.answers:
-                beside = {file.name: file for file in path.parent.glob("*.py")}
                 grader = runner.Runner(lesson, tests_of(lesson, None), sandbox, Path(scratch))
-                run = grader.run(repaired, beside)
+                run = grader.run(repaired, *_files_around(path, folder))
             standing.items = runner.items(lesson, repaired, run)
     return Progress(folder, list(standings.values()))
+
+
+def _files_around(notebook: Path, folder: Path) -> tuple[dict[str, Path], str]:
+    """The files that a notebook can use, by their paths in `folder`, and the notebook's folder."""
+    chosen, room = {}, _MAX_MB * 2**20
+    for path in islice(_nearest_files(notebook.parent, folder), _MAX_FILES):
+        if (size := path.stat().st_size) <= room:
+            chosen[path.relative_to(folder).as_posix()] = path
+            room -= size
+    return chosen, notebook.parent.relative_to(folder).as_posix()
+
+
+def _nearest_files(start: Path, top: Path) -> Iterator[Path]:
+    """The readable files under `top`, in order of how many folders lie between them and `start`."""
+    waiting, seen = deque([start]), set()
+    while waiting:
+        folder = waiting.popleft()
+        if folder.resolve() in seen or not os.access(folder, os.R_OK):
+            continue
+        seen.add(folder.resolve())
+        for path in sorted(folder.glob("[!.]*"), key=lambda path: (path.suffix != ".py", path)):
+            if os.path.isdir(path):
+                waiting += [] if _is_software(path) else [path]
+            elif os.path.isfile(path) and os.access(path, os.R_OK):
+                yield path
+        if folder != top:
+            waiting.append(folder.parent)
+
+
+def _is_software(folder: Path) -> bool:
+    is_environment = any(os.path.exists(folder / name) for name in ("pyvenv.cfg", "conda-meta"))
+    return is_environment or folder.name in ("__pycache__", "node_modules")
 
 
 def _find_work(

@@ -6,7 +6,7 @@ from typing import Any
 
 from evalkit.course.cells import Cell
 from evalkit.grading.lesson import Lesson
-from evalkit.grading.run.examiner import Outcome
+from evalkit.grading.run.examiner import Outcome, verdict_text
 from evalkit.grading.run.execution import Run
 from evalkit.grading.run.repair import Repaired, StepKind
 
@@ -70,7 +70,7 @@ def _outputs(reply: dict[str, Any] | None) -> list[dict[str, Any]]:
 
 
 def _verdict(outcome: Outcome) -> list[dict[str, Any]]:
-    text = str(outcome.verdict)
+    text = verdict_text(outcome.verdict)
     if outcome.verdict.passed or outcome.points:
         return [_stream(text)]
     return [_error("CheckFailed", text)]

@@ -1,6 +1,7 @@
 """Which of a lesson's demonstrations a failed test could need. Most notebooks need none."""
 
 import ast
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from enum import Enum
@@ -12,6 +13,11 @@ from evalkit.grading.run.execution import Dependencies
 from evalkit.grading.run.repair import Step, StepKind
 from evalkit.grading.run.sandbox.dependencies import DYNAMIC_LOOKUPS, Statement, needed_by
 from evalkit.grading.run.sandbox.magics import without_idle_magics
+
+#: If this misses a way to write a file, the failure keeps its doubt, and a person sees it.
+_WRITES_FILES = re.compile(
+    r"\b(open|write\w*|save\w*|dump|to_(csv|json|pickle|parquet|excel)|extractall|chdir|sys\.path)\b"
+)
 
 
 class Need(Enum):
@@ -33,6 +39,8 @@ class Demonstrations:
             )
             statements = self._statements[position] = [Statement(node) for node in nodes]
             self._has_hidden_names |= not nodes or any(s.may_bind_anything for s in statements)
+        code = "\n".join(lesson.source[position]["source"] for position in self._statements)
+        self._may_write_files = bool(_WRITES_FILES.search(code))
         self._all = [s for statements in self._statements.values() for s in statements]
         imported = {name for name, _, _ in lesson.imports}
         self._imports = {s for s in self._all if s.is_import and s.binds <= imported}
@@ -52,7 +60,7 @@ class Demonstrations:
         if self.names.intersection(dependencies.names):
             return Need.SOME
         # A demonstration may write the file, or the module, that the answer could not find.
-        return Need.ALL if outcome.doubt and not outcome.was_stopped else Need.NONE
+        return Need.ALL if self._may_write_files and outcome.doubt else Need.NONE
 
     def select(self, steps: Iterable[Step], names: Iterable[str]) -> list[Step]:
         """The steps, with only those statements of the demonstrations that `names` depend on."""

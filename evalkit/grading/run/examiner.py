@@ -5,6 +5,7 @@ import json
 import pickle
 import threading
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -125,6 +126,12 @@ class Test:
         else:
             outcome = self.failure(f"A hidden test failed with {error['type']}.")
         return replace(outcome, errors=frozenset({(error["type"], error["message"])}))
+
+
+@lru_cache(maxsize=1024)
+def verdict_text(verdict: Verdict) -> str:
+    """Wrapping the text is slow, and most verdicts recur."""
+    return str(verdict)
 
 
 def tests_of(lesson: Lesson, course: Path | None) -> dict[int, Test]:

@@ -48,7 +48,7 @@ class Dependencies:
     missing: list[str] = field(default_factory=list)  #: Those of them that are not defined.
     statements_used: int = 0  #: How many statements so far set or change those variables.
     statements_in_reach: int = 0  #: How many could have had any effect on them.
-    reused_by_scratch: bool = False  #: Whether a scratch cell has reused a name.
+    reused_by_scratch: bool = False  #: Whether a scratch cell has reused one of the names.
     doubt: str = ""  #: About a statement that it uses.
     doubt_if_undefined: str = ""  #: About a statement that could have defined anything.
     digests: dict[str, str] = field(default_factory=dict)  #: Of demonstrations' variables.

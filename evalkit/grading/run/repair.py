@@ -11,7 +11,9 @@ from evalkit.grading.run.sandbox.channel import StepKind
 
 _PLACEHOLDER = "YOUR ANSWER HERE"
 _STEP_KINDS = {"demo": StepKind.DEMO, "test": StepKind.TEST}
-_CODE_LINE = re.compile(r"(?m)^(?:[%!]\w|def \w+[(\[]|class \w+[(:\[]|(?:from \S+ )?import \w)")
+_CODE_LINE = re.compile(
+    r"(?m)^(?:[%!]\w|(?:def|class) \w+[(:\[]|from \S+ import |import \S+(?: as \w+)?$)"
+)
 #: Kaggle puts this cell, full of comments, at the top of a notebook.
 _KAGGLE_STARTER = "# This Python 3 environment comes with many helpful analytics libraries"
 

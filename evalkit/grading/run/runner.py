@@ -9,7 +9,7 @@ from evalkit.exercises import registry
 from evalkit.grading.lesson import Lesson
 from evalkit.grading.model import Item
 from evalkit.grading.run.demonstrations import Demonstrations, Need
-from evalkit.grading.run.examiner import Test
+from evalkit.grading.run.examiner import Test, verdict_text
 from evalkit.grading.run.execution import Execution, Notebook, Run
 from evalkit.grading.run.repair import Repaired, Step, StepKind
 from evalkit.grading.run.sandbox.dependencies import DYNAMIC_LOOKUPS
@@ -109,7 +109,7 @@ def items(lesson: Lesson, repaired: Repaired, run: Run) -> list[Item]:
         if task.cell in run.outcomes:
             outcome = run.outcomes[task.cell]
             verdict = outcome.verdict.blaming(failed)
-            diagnosis = str(verdict), verdict.mistake, verdict.explanation
+            diagnosis = verdict_text(verdict), verdict.mistake, verdict.explanation
             item = Item(*about, outcome.points, verdict.state, answer, *diagnosis)
             item.doubt = outcome.doubt
         elif answer or cells.grading(lesson.released[task.cell]).get("task"):

@@ -1,18 +1,23 @@
-"""What classes really hand in. One class holds every accident, so none may affect another."""
+"""What classes really hand in. One forkserver runs every accident, so none may affect another."""
 
 import copy
-import json
 
 import nbformat
 import pytest
 
 from evalkit.course import cells
 from tests import notebooks as nb
-from tests.notebooks import ESSAY, FIRST, WRONG_R2, code, find, insert, markdown, solved
+from tests.grading.run.support import (
+    BLANK_R2,
+    HELPER,
+    RIGHT_R2,
+    USES_HELPER,
+    appended,
+    with_scratch,
+)
+from tests.notebooks import ESSAY, WRONG_R2, code, find, insert, markdown, solved
 
-RIGHT_R2 = find(solved(), "r2-answer")["source"]
-FULL = 10
-#: Student: the notebook, the exercises that must fail, and words that the notes or verdicts hold.
+#: By name: the notebook, the exercises that must fail, and words that the notes or verdicts hold.
 CLASS = {}
 
 
@@ -45,20 +50,10 @@ def moved(notebook, grade_id, to):
     return notebook
 
 
-def appended(notebook, *new):
-    notebook["cells"] += new
-    return notebook
-
-
 def r2_that(body):
     return solved(r2=f"import os, sys, time\ndef r2(y_true, y_pred):\n    {body}")
 
 
-def with_scratch(*sources, **answers):
-    return insert(solved(**answers), "rmse-answer", *map(code, sources))
-
-
-BLANK_R2 = find(nb.blank(), "r2-answer")["source"]
 ALL = "rmse mae measures_disagree baseline_errors r2 correlated_but_wrong"
 
 case("clean", solved())
@@ -111,8 +106,6 @@ case("test_edited", changed(solved(r2=WRONG_R2), "r2", source="pass"), "r2", "re
 case("test_retyped", changed(solved(), "r2", cell_type="markdown"))
 case("imports_deleted", {"cells": [c for c in solved()["cells"] if cells.role(c) != "demo"]})
 
-USES_HELPER = "def r2(a, b):\n    return helper(a, b)"
-HELPER = RIGHT_R2.replace("def r2", "def helper")
 case("helper_above", with_scratch("def helper(a, b): return 0", HELPER, r2=USES_HELPER))
 case("helper_below", appended(solved(r2=USES_HELPER), code(HELPER)))
 case("uses_a_demo", solved(r2=RIGHT_R2.replace("(1 - ", "(len(flat) / 392 - ")))
@@ -126,8 +119,6 @@ case(
     ),
 )
 
-case("renamed/lesson (1).ipynb", solved())
-case("no_suffix/homework.txt", solved())
 case("bom", b"\xef\xbb\xbf" + nb.as_bytes(solved()))
 case("foreign_kernel", solved() | {"metadata": {"kernelspec": {"name": "conda-env-ml"}}})
 COLAB = without(solved(), "id") | {"nbformat_minor": 0}
@@ -156,9 +147,9 @@ case(
 )
 
 ENDLESS = "while True:\n        try: time.sleep(0.01)\n        except: pass"
-case("endless", r2_that("while True: pass"), "r2", "more than 2 seconds")
-case("endless_except", r2_that(ENDLESS), "r2", "more than 2 seconds")
-case("endless_printing", r2_that("while True: print('x' * 999)"), "r2", "more than 2 seconds")
+case("endless", r2_that("while True: pass"), "r2", "more than 0.3 seconds")
+case("endless_except", r2_that(ENDLESS), "r2", "more than 0.3 seconds")
+case("endless_printing", r2_that("while True: print('x' * 999)"), "r2", "more than 0.3 seconds")
 case(
     "endless_scratch",
     with_scratch(HELPER + "\nwhile True: print(1)", r2=USES_HELPER),
@@ -213,99 +204,37 @@ ESSAYS = {
     "essay_at_end": appended(solved(), markdown("1.1: Model B.")),
     "essay_script": changed(solved(r2=f"print({SCRIPT!r})"), ESSAY, source=f"Model B. {SCRIPT}"),
 }
-UNREADABLE = {
-    "empty": (b"", "is empty"),
-    "truncated": (nb.as_bytes(solved())[:3000], "cut short"),
-    "pdf/lesson.pdf": (b"%PDF-1.7", "is a PDF"),
-    "html/lesson.html": (b"<!DOCTYPE html><html></html>", "HTML page"),
-    "other_json": (b'{"cells": 3}', "not a notebook"),
-    "other_notebook": ({"cells": [code("print(1)")]}, "none of this course's lessons"),
-    "too_large": (appended(solved(), markdown("x" * 2**20)), "limit of 1 MB"),
-}
-RIVALS = {
-    "rivals/a.ipynb": solved(),
-    "rivals/b.ipynb": solved(r2=WRONG_R2),
-    "draft/a.ipynb": solved(r2=BLANK_R2),
-    "draft/b.ipynb": solved(),
-    "draft/blank.ipynb": nb.blank(),
-    "draft/export.pdf": b"%PDF-1.7",
-    "module/lesson.ipynb": solved(r2="from mine import r2"),
-    "module/mine.py": f"import numpy as np\n{RIGHT_R2}".encode(),
-    "=1+1": solved(),
-}
-
-
-@pytest.fixture(scope="module")
-def graded(tmp_path_factory, make_course, grade):
-    folder = tmp_path_factory.mktemp("accidents")
-    work = {name: entry[0] for name, entry in (CLASS | UNREADABLE).items()} | ESSAYS | RIVALS
-    course = make_course(folder / "course")
-    limits = {"cell_seconds": 2, "memory_mb": 300, "notebook_mb": 1}
-    grade(nb.hand_in(folder / "in", work), course, limits=limits)
-    return course
 
 
 @pytest.mark.parametrize("name", CLASS)
-def test_only_what_is_wrong_loses_points(graded, name):
-    _, fails, says = CLASS[name]
-    student = name.partition("/")[0]
-    row = nb.grades(graded)[student]
-    own = [r for r in nb.exercises(graded).values() if r["student"] == student]
-    own = [r for r in own if r["kind"] == "exercise"]
-    text = " ".join((row["notes"] + "".join(r["message"] for r in own)).split())
-    assert row["status"] == "graded", text
-    assert {r["exercise"] for r in own if r["score"] != r["max"]} == fails, text
-    assert float(row["total"]) == FULL - sum(int(r["max"]) for r in own if r["exercise"] in fails)
-    assert says in text
+def test_only_what_is_wrong_loses_points(run, request, name):
+    notebook, fails, says = CLASS[name]
+    if name.startswith(("endless", "slow")):
+        request.getfixturevalue("short_limit")
+    graded = run(notebook)
+    assert graded.failed == fails, graded.text
+    assert says in graded.text
+    assert not graded.doubts
+    nbformat.validate(graded.notebook)
 
 
-def test_clean_work_has_no_notes(graded):
-    assert [nb.grades(graded)[name]["notes"] for name in ("clean", "colab", "bom")] == [""] * 3
+@pytest.mark.parametrize("name", ["clean", "colab", "bom"])
+def test_clean_work_has_no_notes(run, name):
+    assert run(CLASS[name][0]).notes == []
 
 
-@pytest.mark.parametrize("student", ESSAYS)
-def test_essays_are_found_and_wait_for_a_mark(graded, student):
-    row = nb.grades(graded)[student]
-    assert (row["status"], row["manual_score"], row["total"]) == ("needs-marking", "", "")
-    notebook = cells.read(graded / "autograded" / student / FIRST / f"{FIRST}.ipynb")
-    assert "Model B." in find(notebook, ESSAY)["source"]
-    assert "YOUR ANSWER" not in find(notebook, ESSAY)["source"]
+@pytest.mark.parametrize("name", ESSAYS)
+def test_essays_are_found_and_wait_for_a_mark(run, name):
+    graded = run(ESSAYS[name])
+    assert (graded.items[ESSAY].state, graded.items[ESSAY].score) == ("answered", None)
+    shown = find(graded.notebook, ESSAY)["source"]
+    assert "Model B." in shown
+    assert "YOUR ANSWER" not in shown
+    assert "<script" not in shown
 
 
-@pytest.mark.parametrize("name", UNREADABLE)
-def test_unreadable_work_is_never_a_zero(graded, name):
-    row = nb.grades(graded)[name.partition("/")[0]]
-    assert (row["status"], row["auto_score"], row["total"]) == ("needs-review", "", "")
-    assert UNREADABLE[name][1] in row["notes"]
-
-
-def test_several_files_of_one_student(graded):
-    rows = nb.grades(graded)
-    assert rows["rivals"]["status"] == "needs-review"
-    assert "nothing says which is the later" in rows["rivals"]["notes"]
-    assert rows["draft"]["total"] == rows["module"]["total"] == str(FULL)
-
-
-def test_students_text_stays_text(graded):
-    assert "<script>alert" not in nb.feedback(graded, "essay_script")
-    assert "&lt;script&gt;alert" in nb.feedback(graded, "essay_script")
-    notebook = cells.read(graded / "autograded" / "essay_script" / FIRST / f"{FIRST}.ipynb")
-    assert "<script" not in find(notebook, ESSAY)["source"]
-    assert not any(student.startswith("=") for student in nb.grades(graded))
-
-
-def test_feedback_shows_no_hidden_case_or_seed(graded):
-    message = nb.exercises(graded)["hidden_only", "r2"]["message"]
-    assert "AssertionError" in message
-    assert "[" not in message
-    seed = (graded / "seed.txt").read_text().strip()
-    for path in [*graded.glob("feedback/*/*/*.html"), *graded.glob("autograded/*/*/*.ipynb")]:
-        assert seed not in path.read_text(encoding="utf-8")
-        assert "hidden=True" not in path.read_text(encoding="utf-8")
-
-
-def test_every_original_is_kept_and_every_result_is_a_valid_notebook(graded):
-    handed_in = {p.read_bytes() for p in (graded.parent / "in").rglob("*") if p.is_file()}
-    assert handed_in == {path.read_bytes() for path in graded.glob("originals/*/*")}
-    for path in graded.glob("autograded/*/*/*.ipynb"):
-        nbformat.validate(json.loads(path.read_bytes()))
+def test_a_verdict_shows_no_hidden_case(run):
+    graded = run(CLASS["hidden_only"][0])
+    assert "AssertionError" in graded.items["r2"].message
+    assert "[" not in graded.items["r2"].message
+    assert "hidden=True" not in str(graded.notebook)

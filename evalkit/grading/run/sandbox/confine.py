@@ -94,6 +94,12 @@ def readable_paths(private: Iterable[Path]) -> list[str]:
     return sorted({str(path) for root in roots for path in around(root.resolve())})
 
 
+def prepare() -> None:
+    """Do once, in the forkserver, what each child would otherwise do for itself."""
+    if unsupported_reason() is None:
+        seccomp.program(platform.machine(), guard_truncation=landlock_version() < max(_RIGHTS))
+
+
 def confine(scratch: str, readable: Iterable[str], version: int) -> None:
     """Use this version of Landlock. It cannot be undone. The process must have only one thread."""
     handled = _RIGHTS[min(version, max(_RIGHTS))]

@@ -21,9 +21,7 @@ _VERSION_DEPENDENT = {
     "statistics": "kde kde_random",
     "typing": "NoDefault ReadOnly TypeAliasType TypeIs override",
     "warnings": "deprecated",
-    "numpy": "Inf Infinity NAN NINF NaN PINF alltrue asfarray cumproduct cumulative_prod "
-    "cumulative_sum float_ in1d infty mat matvec product round_ row_stack sometrue string_ trapz "
-    "unicode_ unstack vecmat",
+    "numpy": "cumulative_prod cumulative_sum in1d matvec row_stack trapz unstack vecmat",
 }
 
 

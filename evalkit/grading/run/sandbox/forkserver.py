@@ -12,16 +12,30 @@ import gc
 import importlib
 import json
 import os
+import pickle
 import signal
 import socket
 import sys
 import time
 
+import numpy as np
+
 import evalkit
-from evalkit.grading.run.sandbox import child
+from evalkit.exercises.probe import Probe
+from evalkit.exercises.spec import Case
+from evalkit.grading.run.sandbox import child, confine
+from evalkit.grading.run.sandbox.channel import StepKind
 from evalkit.grading.run.sandbox.workspace import Workspace
 
 _SECONDS_TO_EXIT = 5
+_REHEARSALS = 10
+_SAMPLE_ANSWER = """
+import numpy as np
+
+def sample(a, b):
+    a, b = np.asarray(a), np.asarray(b)
+    return np.sum((b == b) & ~(a == 1)), np.sqrt(np.mean(np.abs(a - 0.5) ** 2)), a / 2, {1: 2}
+"""
 
 
 def _preload(workspace: Workspace, modules: list[str]) -> None:
@@ -41,6 +55,18 @@ def _use_once(workspace: Workspace, module: str) -> None:
         pyplot.plot([0, 1])
         pyplot.tight_layout()
         pyplot.close()
+
+
+def _rehearse() -> None:
+    """Fill the caches of Python and NumPy, which each child would otherwise fill for itself."""
+    confine.prepare()
+    workspace = Workspace()
+    probe = Probe([Case([1, 2], ["a"]), Case(np.ones(2), np.ones(1, bool))], forbidden=("a.b",))
+    for _ in range(_REHEARSALS):
+        workspace.run(_SAMPLE_ANSWER, StepKind.ANSWER)
+        probes = {1: pickle.loads(pickle.dumps(probe))}
+        json.dumps(workspace.test("check('sample', sample)", probes, None, (), False))
+        workspace.dependencies("sample", None, ())
 
 
 class _Server:
@@ -98,12 +124,12 @@ def main() -> None:
     arguments, sys.argv = sys.argv[1:], [""]
     for name in evalkit.__all__:  # They load on first use, and plain tests need them restored.
         getattr(evalkit, name)
-    workspace = Workspace()
     if arguments[:1] == ["--socket"]:
+        _rehearse()
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        _Server(workspace, socket.socket(fileno=int(arguments[1]))).serve()
+        _Server(Workspace(), socket.socket(fileno=int(arguments[1]))).serve()
     else:
-        _preload(workspace, arguments)
+        _preload(workspace := Workspace(), arguments)
         with open(requests, "rb") as incoming, open(replies, "wb") as outgoing:
             child.serve(workspace, incoming, outgoing)
     os._exit(0)

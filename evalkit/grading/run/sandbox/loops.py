@@ -94,6 +94,7 @@ class _Control:
 
     names: set[str]
     calls_other_code: bool
+    changed: set[str]  #: All that the loop changes. One may be another name for a deciding value.
     #: For a loop with a counter: its name, and code that is true once it has run past its bound.
     counter: tuple[str, str] | None = None
 
@@ -104,10 +105,11 @@ def _control(loop: _Loop) -> _Control | None:
     if any(isinstance(node, ast.Yield | ast.YieldFrom | ast.Await) for node in nodes):
         return None
     calls = any(isinstance(node, ast.Call) and not _is_pure_call(node) for node in nodes)
+    changed = set().union(*(action.changes for action in _actions(loop.body)))
     if isinstance(loop, ast.While):
         actions, deciding = list(_actions([loop.test, *loop.body])), [loop.test]
         if counter := _counter(loop.test, actions):
-            return _Control(free_names(loop.test), calls, counter)
+            return _Control(free_names(loop.test), calls, changed, counter)
     else:
         actions, deciding = [_Action(loop.target, (None,), False), *_actions(loop.body)], []
     jumps = [action for action in actions if isinstance(action.node, ast.Break | ast.Continue)]
@@ -122,7 +124,7 @@ def _control(loop: _Loop) -> _Control | None:
         parts |= found | conditions
     if any(part is None or "attr='random'" in ast.dump(part) for part in parts):
         return None
-    return _Control(names, calls)
+    return _Control(names, calls, changed)
 
 
 def _counter(test: ast.expr, actions: list[_Action]) -> tuple[str, str] | None:
@@ -165,6 +167,17 @@ def _is_pure_tool(value: Any) -> bool:
     return from_math or any(value is tool for tool in _PURE_TOOLS)
 
 
+def _shares_memory(value: Any, other: Any) -> bool:
+    """Whether changing `other` in place could change `value`."""
+    if isinstance(other, int | float | str | np.generic | None):
+        return False
+    if isinstance(value, np.ndarray) and isinstance(other, np.ndarray):
+        return np.may_share_memory(value, other)
+    parts = value.values() if isinstance(value, dict) else value
+    is_container = isinstance(value, dict | list | tuple)
+    return value is other or (is_container and any(_shares_memory(p, other) for p in parts))
+
+
 def _state(control: _Control, frame: FrameType) -> dict[str, Any] | None:
     """The values that decide when the loop ends, or None if they do not tell the whole story."""
     own, state = dict(frame.f_locals), {}
@@ -177,6 +190,9 @@ def _state(control: _Control, frame: FrameType) -> dict[str, Any] | None:
         if not _is_plain_data(value) or (control.calls_other_code and not is_private):
             return None
         state[name] = value
+    others = [visible[name] for name in control.changed & visible.keys() - control.names]
+    if any(_shares_memory(value, other) for value in state.values() for other in others):
+        return None
     if control.counter and eval(control.counter[1], visible):
         del state[control.counter[0]]
     return state

@@ -191,14 +191,14 @@ class Sandbox:
         self.limits, self.confined = limits, confined
         self.children: set[Child] = set()
         self._private = list(private)
-        self._landlock_version = confine.landlock_version() if confined else 0
+        self.landlock_version = confine.landlock_version() if confined else 0
         self._launcher = launch.Forker() if CAN_FORK else launch.Spawner()
         self.libraries: set[str] = set()  #: What children have asked the forkserver to import.
         self._halted = threading.Event()
         threading.Thread(target=self._keep_watch, daemon=True).start()
 
     @cached_property
-    def _readable(self) -> list[str]:
+    def readable(self) -> list[str]:
         return confine.readable_paths(self._private) if self.confined else []
 
     def start(
@@ -216,8 +216,8 @@ class Sandbox:
             str((directory or scratch).resolve()),
             self.limits.memory_mb,
             self.limits.output_mb,
-            self._landlock_version,
-            self._readable,
+            self.landlock_version,
+            self.readable,
             self.limits.cell_seconds * _LOOP_PATIENCE if watch_loops else None,
             libraries.SLOW - asked_for if CAN_FORK else frozenset(),
         )

@@ -7,6 +7,7 @@ and signals. The filter closes these, and forbids new processes, so none can be 
 import errno
 import os
 import struct
+from functools import cache
 
 #: The audit code of each architecture, and its column in the tables below.
 MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
@@ -78,12 +79,21 @@ _ONLY_ON_ITSELF = {
 _CLONE3, _FIRST_UNKNOWN = 435, 452
 #: It could reserve any amount of disk at once. The C library then writes the blocks itself.
 _FALLOCATE = (285, 47)
+#: Stands for the pid, so that the forkserver can build the filter once for all its children.
+_OWN_PID = 0x7EADBEEF
 _TRUNCATE, _OPENAT2 = (76, 45), 437
 #: `open` and `openat`, each with the index of its flags among the arguments.
 _OPEN = (((2, None), 1), ((257, 56), 2))
 
 
 def program(machine_name: str, *, guard_truncation: bool) -> bytes:
+    """The filter for this process."""
+    template = _template(machine_name, guard_truncation)
+    return template.replace(struct.pack("I", _OWN_PID), struct.pack("I", os.getpid()))
+
+
+@cache
+def _template(machine_name: str, guard_truncation: bool) -> bytes:
     """A classic BPF program. A jump gives how many steps to skip if true and if false.
 
     With `guard_truncation`, a file can be truncated only by opening it for writing, which every
@@ -123,7 +133,7 @@ def program(machine_name: str, *, guard_truncation: bool) -> bytes:
     for numbers in _IGNORED.values():
         on(numbers[column], fail(0))
     for numbers, others in _ONLY_ON_ITSELF.values():
-        tests = [s for pid in (os.getpid(), *others) for s in ((equal, 0, 1, pid), allow)]
+        tests = [s for pid in (_OWN_PID, *others) for s in ((equal, 0, 1, pid), allow)]
         on(numbers[column], (load, 0, 0, first), *tests, refuse)
     # F_SETOWN and its kin, through fcntl or ioctl, would have the kernel signal another process.
     for calls, commands in (((72, 25), (8, 15)), ((16, 29), (0x8901, 0x8902))):

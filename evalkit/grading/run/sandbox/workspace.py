@@ -27,7 +27,12 @@ from evalkit.course import cells
 from evalkit.exercises.probe import Probe, TruncatingBuffer, quiet
 from evalkit.grading.run.sandbox import doubts, magics, syntax
 from evalkit.grading.run.sandbox.channel import StepKind
-from evalkit.grading.run.sandbox.dependencies import Statement, free_names, needed_by
+from evalkit.grading.run.sandbox.dependencies import (
+    DYNAMIC_LOOKUPS,
+    Statement,
+    free_names,
+    needed_by,
+)
 from evalkit.grading.run.sandbox.loops import LoopWatcher
 
 Reply = dict[str, Any]
@@ -171,13 +176,14 @@ class Workspace:
         names, used = needed_by(free_names(test), [*self._history, *plain])
         missing = names - self.names.keys() - vars(builtins).keys()
         clean = self._without_scratch(answer)
+        reachable = self.names.keys() if names & DYNAMIC_LOOKUPS else names
         unknown = (s.doubt for s in self._history if s.doubt and s.may_bind_anything)
         return {
             "names": sorted(names),
             "missing": sorted(missing),
             "statements_used": sum(statement not in plain for statement in used),
             "statements_in_reach": sum(s.could_affect(names) for s in self._history),
-            "reused_by_scratch": any(clean.get(n) is not v for n, v in self.names.items()),
+            "reused_by_scratch": any(clean.get(n) is not self.names.get(n) for n in reachable),
             "doubt": next((statement.doubt for statement in used if statement.doubt), ""),
             "doubt_if_undefined": next(unknown, ""),
             "digests": {name: _digest(self.names.get(name)) for name in names & {*digests_of}},
