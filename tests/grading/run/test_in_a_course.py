@@ -21,10 +21,10 @@ UNREADABLE = {
 READABLE = {
     "rivals/a.ipynb": solved(),
     "rivals/b.ipynb": solved(r2=WRONG_R2),
-    "draft/a.ipynb": solved(r2=BLANK_R2),
-    "draft/b.ipynb": solved(),
-    "draft/blank.ipynb": nb.blank(),
-    "draft/export.pdf": b"%PDF-1.7",
+    "dana/a.ipynb": solved(r2=BLANK_R2),
+    "dana/b.ipynb": solved(),
+    "dana/blank.ipynb": nb.blank(),
+    "dana/export.pdf": b"%PDF-1.7",
     "module/lesson.ipynb": solved(r2="from mine import r2"),
     "module/mine.py": f"import numpy as np\n{RIGHT_R2}".encode(),
     "=1+1": solved(),
@@ -53,7 +53,7 @@ def test_unreadable_work_is_never_a_zero(graded, name):
 def test_several_files_of_one_student(graded):
     rows = nb.grades(graded)
     assert rows["rivals"]["status"] == "needs-review"
-    for student in ("draft", "module", "renamed", "no_suffix"):
+    for student in ("dana", "module", "renamed", "no_suffix"):
         assert rows[student]["total"] == "10"
 
 
