@@ -66,7 +66,7 @@ class Notebook:
     folder: str
     #: For each cell, the statements that were stopped and are skipped from then on.
     stops: dict[Step, list[Stopped]] = field(default_factory=dict)
-    reached_time_limit: bool = False
+    reached_a_limit: bool = False  #: From then on, its loops are watched.
 
 
 class Execution:
@@ -114,7 +114,7 @@ class Execution:
             root = Path(self._scratch.name)
             directory = scratch.fill(root, notebook.files, notebook.folder)
             self._child = child = notebook.sandbox.start(
-                root, self._preload, directory, watch_loops=notebook.reached_time_limit
+                root, self._preload, directory, watch_loops=notebook.reached_a_limit
             )
             for step in self._done:
                 if self._child is not None:
@@ -131,7 +131,7 @@ class Execution:
     def _stop_counts(self, stop: Stopped, step: Step) -> bool:
         """Discard the stopped child. Returns False if the step should simply be run again."""
         self._discard_child()
-        self.notebook.reached_time_limit |= stop.reason is Reason.TIME
+        self.notebook.reached_a_limit |= stop.reason in (Reason.TIME, Reason.MEMORY, Reason.DISK)
         if stop.reason is Reason.KILLED:
             _log.warning("A process for %s was killed from outside.", self.notebook.lesson.name)
             self._kills[step] += 1
@@ -151,6 +151,9 @@ class Execution:
         stops = self.notebook.stops.setdefault(step, [])
         if not _is_left_out(stops):
             try:
+                if step.kind is StepKind.TEST:
+                    child.ask("test", *self._test_request(step, {}), False)
+                    return
                 skip = [stop.line for stop in stops]
                 reply = json.loads(child.ask("run", step.source, step.kind, step.answers, skip))
                 for error in reply["errors"]:
@@ -195,7 +198,7 @@ class Execution:
     def _try(self, step: Step, *, without_scratch: bool) -> bool:
         """Run a test, and keep its best outcome so far. Returns whether it has passed."""
         test = self.notebook.tests[step.position]
-        request = test.source, test.probes, test.task.answer, self.notebook.lesson.students_names
+        request = self._test_request(step, test.probes)
 
         def judge(child: Child) -> Outcome:
             outcome = test.judge(child.ask("test", *request, without_scratch))
@@ -220,6 +223,10 @@ class Execution:
             )
         self.result.outcomes[step.position] = best
         return best.verdict.passed
+
+    def _test_request(self, step: Step, probes: Mapping[int, object]) -> tuple[Any, ...]:
+        answer = self.notebook.tests[step.position].task.answer
+        return step.source, probes, answer, self.notebook.lesson.students_names
 
     def _ask_dependencies(self, step: Step) -> Dependencies:
         test = self.notebook.tests[step.position]

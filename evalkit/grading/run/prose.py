@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -42,8 +43,9 @@ def take_images(text: str, attachments: Mapping[str, Any], images: dict[str, str
     The name is a digest of the image, so the text changes whenever the image does.
     """
 
-    def take(found: re.Match[str]) -> str:
-        data = _decode((found["target"] or found["src"]).strip(), attachments)
+    @cache
+    def take(target: str, description: str) -> str:
+        data = _decode(target, attachments)
         digest = hashlib.sha256(data).hexdigest()[:16]
         kind = next((kind for kind, start in _SIGNATURES.items() if re.match(start, data)), None)
         if not data:
@@ -55,9 +57,9 @@ def take_images(text: str, attachments: Mapping[str, Any], images: dict[str, str
             if not _has_room(images, len(data)):
                 return f"(Image {digest} is not shown: the notebook's images are too large.)"
             images[name] = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
-        return f"![{found['alt'] or 'image'}](attachment:{name})"
+        return f"![{description}](attachment:{name})"
 
-    return _IMAGE.sub(take, text)
+    return _IMAGE.sub(lambda m: take((m["target"] or m["src"]).strip(), m["alt"] or "image"), text)
 
 
 def _has_room(images: dict[str, str], size: int) -> bool:

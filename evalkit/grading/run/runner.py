@@ -29,7 +29,7 @@ class Runner:
         first = self._execute(notebook, [s for s in repaired.steps if s.kind is not StepKind.DEMO])
         self._retry_with_demonstrations(notebook, repaired.steps, first)
         for step, stops in notebook.stops.items():
-            if stops:
+            if stops and step.kind is not StepKind.TEST:  # A test's text may be hidden.
                 first_line = step.source.strip().partition("\n")[0][:40]
                 first.result.notes.append(f"The cell `{first_line}` was stopped: {stops[0]}.")
         return first.result

@@ -54,6 +54,7 @@ def test_other_newer_syntax_parses(code):
         'f"{x!z}"',
         'f"{x y}"',
         'f"{x)}"',
+        'f"{1)+(2}"',
         'f"a\nb"',
         '"a',
         "def f[](): 1",

@@ -65,7 +65,8 @@ def _set_up(workspace: Workspace, setup: channel.Setup) -> bool:
     sys.dont_write_bytecode = True
     # As in a kernel, "" follows the working directory, and comes before the installed packages.
     packages = confine.package_folders()
-    sys.path.insert(sys.path.index(packages[0]) if packages else len(sys.path), "")
+    at = sys.path.index(packages[0]) if packages else len(sys.path)
+    sys.path[at:at] = ["", setup.directory]
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # A signal from outside is no error of the cell's.
     workspace.max_output = int(setup.output_mb * _MB)
     workspace.compile_modules_in(setup.scratch)

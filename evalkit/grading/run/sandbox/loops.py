@@ -1,6 +1,6 @@
 """Recognising an endless loop without waiting for the time limit.
 
-This is switched on once a notebook has reached the limit, since other answers often call the same
+This is switched on once a notebook has reached a limit, since other answers often call the same
 function. A function may loop on only some inputs, so a loop is never stopped for being slow. It is
 stopped only if the variables that decide when it ends return to values that they had before, or
 if its counter moves away from its bound. Every other loop keeps the full time limit.
@@ -63,9 +63,14 @@ class _Action:
         return set(filter(None, names))
 
 
+def _is_random(code: ast.AST) -> bool:
+    """NumPy and pandas draw from a hidden generator, through these attributes."""
+    return any(getattr(node, "attr", None) in ("random", "sample") for node in ast.walk(code))
+
+
 def _is_pure_call(call: ast.Call) -> bool:
     name = ast.unparse(call.func)
-    is_mathematics = name.startswith(("np.", "numpy.", "math.")) and ".random" not in name
+    is_mathematics = name.startswith(("np.", "numpy.", "math.")) and not _is_random(call.func)
     return is_mathematics or name in ("print", *_PURE.split())
 
 
@@ -122,7 +127,7 @@ def _control(loop: _Loop) -> _Control | None:
         if parts >= found | conditions:
             break
         parts |= found | conditions
-    if any(part is None or "attr='random'" in ast.dump(part) for part in parts):
+    if any(part is None or _is_random(part) for part in parts):
         return None
     return _Control(names, calls, changed)
 
@@ -136,7 +141,7 @@ def _counter(test: ast.expr, actions: list[_Action]) -> tuple[str, str] | None:
             pass
         case _:
             return None
-    if name in free_names(bound) or "attr='random'" in ast.dump(bound):
+    if name in free_names(bound) or _is_random(bound):
         return None
     directions = set()
     for action in actions:

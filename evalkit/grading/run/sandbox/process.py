@@ -24,7 +24,7 @@ _log = logging.getLogger(__name__)
 CAN_FORK = sys.platform == "linux"
 _TICK = 0.1
 _ATTEMPTS_TO_START = 3
-#: Once a notebook has reached the time limit, a loop is examined after this share of the limit.
+#: Once a notebook has reached a limit, a loop is examined after this share of the time limit.
 _LOOP_PATIENCE = 0.01
 #: Faulty code does not send itself these. The system, a limit or a person does.
 _OUTSIDE_SIGNALS = {"SIGKILL", "SIGTERM", "SIGINT", "SIGHUP", "SIGQUIT", "SIGXCPU"}

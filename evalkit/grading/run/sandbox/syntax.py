@@ -117,6 +117,8 @@ class _Translation:
             else:
                 depth += (self.source[self.at] in "([{") - (self.source[self.at] in ")]}")
                 self.at += 1
+                if depth < 0:
+                    raise SyntaxError
         code = self.source[start : self.at]
         shows_code = code.rstrip().endswith("=")
         conversion = form = ""
