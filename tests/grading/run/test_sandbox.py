@@ -119,7 +119,7 @@ def test_confinement_denies_what_an_unconfined_run_allows(tmp_path, servers, use
         try:
             assert allowed() == ["None", "x"]
             assert (tmp_path / "diary.txt").read_text() == "private"
-            assert allowed("--unconfined") == ["None", *tries, "x"]
+            assert allowed("--unconfined", "--regrade") == ["None", *tries, "x"]
         finally:
             bystander.kill()
 
