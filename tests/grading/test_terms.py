@@ -14,7 +14,7 @@ from unittest import mock
 
 import openpyxl
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -315,6 +315,7 @@ def test_terms(tiny_template, quick_grade, platform, terms):
         max_examples=terms,
         stateful_step_count=16,
         derandomize=True,
+        phases=[Phase.generate],  # Shrinking a whole term takes minutes.
         database=None,
         deadline=None,
         suppress_health_check=list(HealthCheck),

@@ -166,8 +166,8 @@ class _Term:
     def __init__(self, assignments: list[Assignment], course: Collection[str]) -> None:
         self.course = course
         self.assignments = sorted(assignments, key=_start)
-        #: The lessons that an earlier assignment is known to be for, the latest last.
-        self.taken: list[str] = []
+        #: The lessons that an earlier assignment is known to be for.
+        self.taken: set[str] = set()
         #: Each student's first attempt at each lesson.
         self.first: dict[tuple[str, str], tuple[Copy, Assignment]] = {}
         for each in self.assignments:
@@ -182,7 +182,7 @@ class _Term:
                 each.lessons, each.reason = self._lessons_of(each)
             is_sure = each.is_stated or (each.reason is Reason.NEW_WORK and len(each.lessons) == 1)
             if is_sure and not each.is_folder:
-                self.taken += each.lessons.difference(self.taken)
+                self.taken |= each.lessons
 
     def _lessons_of(self, assignment: Assignment) -> tuple[frozenset[str], Reason]:
         for rule, reason in (
@@ -213,17 +213,14 @@ class _Term:
         if assignment.is_folder:
             return lessons
         everyone = all(any(copy.contents.attempted for copy in own) for own in assignment.own)
-        misplaced = any(self._may_be_misplaced(*attempt, assignment) for attempt in attempts)
+        misplaced = any(self._is_misplaced(*attempt, assignment) for attempt in attempts)
         return lessons if len(lessons) == 1 and everyone and not misplaced else ()
 
-    def _may_be_misplaced(self, copy: Copy, lesson: str, assignment: Assignment) -> bool:
-        """Whether the platform shows another assignment, or the student owes a later lesson."""
-        student = copy.hand_in.student.id
-        first, where = self.first[student, lesson]
+    def _is_misplaced(self, copy: Copy, lesson: str, assignment: Assignment) -> bool:
+        """Whether the platform shows that the first attempt was for another assignment."""
+        first, where = self.first[copy.hand_in.student.id, lesson]
         keys = assignment.key_for(copy.hand_in), where.key_for(first.hand_in)
-        if all(keys):
-            return keys[0] != keys[1]
-        return bool(self.taken) and (student, self.taken[-1]) not in self.first
+        return all(keys) and keys[0] != keys[1]
 
     def _blank_copies(self, assignment: Assignment) -> Iterable[str]:
         lessons = {name for own in assignment.own for copy in own for name in copy.contents.work}

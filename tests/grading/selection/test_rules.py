@@ -140,14 +140,19 @@ def test_a_download_of_only_a_pdf_is_asked_about(platform, course):
     assert ann(first, (*pdf[:2], "1"), course=course) == {"1": Problem.UNREADABLE}
 
 
-def test_a_lone_file_of_an_old_lesson_counts_unless_it_may_be_for_the_new_one():
-    first, alone = download("canvas", 1, ann="1:a", bo="1:a"), download("canvas", 9, ann="1:b")
-    assert ann(first, alone) == {"1": "1:b"}
-    assert ann(first, download("canvas", 8, ann="2:a"), alone) == {"1": "1:b", "2": "2:a"}
-    second = download("canvas", 8, bo="2:a")
-    assert ann(first, second, alone) == {"1": "1:a", UNKNOWN: Problem.WHICH_LESSON}
-    assert ann(first, second, (*alone[:2], "1")) == {"1": "1:b"}
-    assert ann(first, second, (*alone[:2], "2")) == {"1": "1:a", "2": Problem.UNREADABLE}
+@pytest.mark.parametrize(
+    ("platform", "week", "unasked"),
+    [
+        ("canvas", None, {"1": "1:b"}),
+        ("moodle", 1, {"1": "1:b"}),
+        ("moodle", 2, {"1": "1:a", UNKNOWN: Problem.WHICH_LESSON}),
+    ],
+)
+def test_an_old_lesson_alone_is_a_resubmission_unless_shown_otherwise(platform, week, unasked):
+    earlier = download(platform, 1, 1, ann="1:a", bo="1:a"), download(platform, 8, 2, bo="2:a")
+    alone = download(platform, 9, week, ann="1:b")
+    assert ann(*earlier, alone) == unasked
+    assert ann(*earlier, (*alone[:2], "2")) == {"1": "1:a", "2": Problem.UNREADABLE}
 
 
 def test_whole_working_folders_and_early_work():
