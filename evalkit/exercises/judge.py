@@ -81,14 +81,14 @@ class Judge:
             mistake = self._diagnose(records, {f.index for f in failures}, first.index)
         case = self._case(first.index)
         if visible:
-            findings = (show_call(name, case), *first.findings)
-            if case.about:
-                findings = (f"It fails when {case.about}:", *findings)
+            findings = first.findings
         else:
             when = f"when {case.about}" if case.about else "on other inputs of the same kind"
             findings = (f"It passes the visible cases, but fails {when}.", first.general)
         named = (mistake.name, mistake.explanation) if mistake else ("", "")
-        return Verdict(name, "not yet", findings, *named, tuple(records[0].get("uses", ())))
+        uses = tuple(records[0].get("uses", ()))
+        call, condition = (show_call(name, case), case.about) if visible else ("", "")
+        return Verdict(name, "not yet", findings, *named, uses, call=call, condition=condition)
 
     def _case(self, index: int) -> Case:
         return self.visible[index] if index < len(self.visible) else self.cases[index]

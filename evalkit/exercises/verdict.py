@@ -2,7 +2,8 @@
 
 import textwrap
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
+from enum import Enum, auto
 from typing import Any, Literal
 
 import numpy as np
@@ -16,40 +17,88 @@ _LONGEST = 12
 _EXACT = 12  # Digits of an argument.
 
 
+class Cause(Enum):
+    """The kind of evidence behind an explanation."""
+
+    UNKNOWN = auto()
+    NOT_AN_ANSWER = auto()  #: It is no function, or a library does the work.
+    EARLIER_FUNCTION = auto()  #: It calls the answer to another exercise, and that one fails.
+    TIME_LIMIT = auto()
+    INTERRUPTED = auto()  #: The student pressed Stop.
+    NO_RESULT = auto()
+    WRONG_SHAPE = auto()
+    EXCEPTION = auto()
+    CHANGED_ARGUMENT = auto()
+    MISCONCEPTION = auto()  #: Its results equal those of a known wrong answer.
+    SYMPTOM = auto()  #: Its results have the symptom of a known wrong answer.
+    REPAIR = auto()  #: A small edit of the code makes it pass.
+    CODE = auto()  #: It ignores a parameter, or reads data from the notebook.
+    RESULTS = auto()  #: A pattern in its results, such as a wrong sign.
+    PROPERTY = auto()  #: The result breaks a rule of the task.
+
+
+@dataclass(frozen=True)
+class Source:
+    """Consecutive lines of one of the student's cells, usually a whole function."""
+
+    lines: tuple[str, ...]
+    first: int  #: The number of `lines[0]` in its cell, counted from 1.
+    marked: int  #: The number, in the cell, of the line to mark.
+
+    @property
+    def marked_line(self) -> str:
+        return self.lines[self.marked - self.first].strip()
+
+
 @dataclass(frozen=True)
 class Verdict:
-    """`findings` say what went wrong; `explanation` says why, if the mistake is a known one."""
+    """What a check found. A text that does not apply is empty. Backticks in sentences mark code."""
 
     name: str
     state: State
-    findings: tuple[str, ...] = ()
-    mistake: str = ""
-    explanation: str = ""
+    findings: tuple[str, ...] = ()  #: Sentences about the failure that no other field holds.
+    mistake: str = ""  #: The name of a known misconception. The class report groups by it.
+    explanation: str = ""  #: The cause of the failure, if one was found.
     uses: tuple[str, ...] = ()  #: The student's other functions that a failing answer calls.
+    _: KW_ONLY
+    cause: Cause = Cause.UNKNOWN
+    condition: str = ""  #: Completes "It fails when ...", if the call is an edge case.
+    call: str = ""  #: The failing call, as code. Never a hidden case.
+    gave: str = ""  #: What the call returned, as code.
+    expected: str = ""  #: What it should return, if only one result is right.
+    raised: str = ""  #: The exception in place of a result, such as "KeyError: 'a'".
+    printed: str = ""  #: What the call printed.
+    source: Source | None = None  #: The student's code, if there is a line to point to.
 
     @property
     def passed(self) -> bool:
         return self.state == "passed"
 
-    def blaming(self, failed: Collection[str]) -> "Verdict":
-        """If the answer builds on one that has failed, point there instead of guessing a cause."""
-        earlier = next((name for name in self.uses if name in failed and name != self.name), None)
+    def blaming(self, failing: Collection[str]) -> "Verdict":
+        """If the answer calls one of these failing answers, give that as the cause."""
+        earlier = next((name for name in self.uses if name in failing and name != self.name), None)
         if earlier is None:
             return self
-        advice = f"It builds on your `{earlier}`, which does not pass yet. Mend that first."
-        return replace(self, findings=(*self.findings, advice), mistake="", explanation="")
+        advice = f"It builds on your `{earlier}`, which does not pass yet. Correct that first."
+        return replace(self, mistake="", explanation=advice, cause=Cause.EARLIER_FUNCTION)
 
     def __str__(self) -> str:
+        expected = f"; expected {self.expected}" if self.expected else ""
+        paragraphs = [
+            self.condition and f"It fails when {self.condition}:",
+            self.call,
+            self.gave and f"gave {self.gave}{expected}.",
+            self.raised and f"raised {self.raised}",
+            *self.findings,
+            self.printed and f"It printed: {self.printed}",
+            self.explanation,
+            f"Line {self.source.marked}: {self.source.marked_line}" if self.source else "",
+        ]
         lines = [f"{SIGNS[self.state]} {self.name}: {self.state}"]
-        for paragraph in (*self.findings, self.explanation):
-            for line in paragraph.splitlines():
-                lines += textwrap.wrap(
-                    line,
-                    _WIDTH,
-                    initial_indent="  ",
-                    subsequent_indent="  ",
-                    break_on_hyphens=False,
-                )
+        for line in "\n".join(paragraphs).splitlines():
+            lines += textwrap.wrap(
+                line, _WIDTH, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
+            )
         return "\n".join(lines)
 
 

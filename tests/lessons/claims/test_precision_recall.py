@@ -82,8 +82,8 @@ def test_the_recall_check_names_the_confusion_with_precision():
         return flagged.count(positive) / len(flagged)
 
     verdict = Judge(precision_recall.recall).check(confused, hidden=False)
-    assert verdict.findings == (
-        'recall(["spam", "spam", "ham"], ["spam", "ham", "ham"], positive="spam")',
-        "gave 1.0; expected 0.5.",
+    assert (
+        verdict.call == 'recall(["spam", "spam", "ham"], ["spam", "ham", "ham"], positive="spam")'
     )
+    assert "gave 1.0; expected 0.5." in str(verdict)
     assert verdict.explanation.startswith("Your results match precision on every case.")
