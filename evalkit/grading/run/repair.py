@@ -108,13 +108,20 @@ def _position(lesson: Lesson, cell: StudentCell, text: str, after: int) -> int |
     return None
 
 
-def _parameters(source: str, name: str) -> int | None:
-    """How many parameters the cell's last real definition of `name` has; -1 if it is unclear."""
+def _defines(source: str, name: str) -> bool:
+    """Whether a cell defines the function, other than as the blank that was handed out."""
     if name not in source or not re.search(rf"(?m)^ ?def\s+{re.escape(name)}\b", source):
-        return None
+        return False
+    if "NotImpl" not in source:  # It cannot be blank, which saves parsing it.
+        return True
     found = [f for f in cells.functions(source) if f.name == name]
-    written = [len(f.args.args) for f in found if not cells.is_blank(f)]
-    return written[-1] if written else None if found else -1
+    return not found or not all(map(cells.is_blank, found))
+
+
+def _parameters(placed: _Placed, name: str) -> int | None:
+    """How many parameters the cell's last real definition of `name` has, if that is clear."""
+    found = (f for f in cells.functions(placed.cell.source) if f.name == name)
+    return [None, *(len(f.args.args) for f in found if not cells.is_blank(f))][-1]
 
 
 def _choose_attempt(
@@ -124,15 +131,17 @@ def _choose_attempt(
     name = lesson.answer_names[position]
     touched = [p for p in placed if p.touched and (p.cell.is_code or p.copy_of == position)]
     copies = [p for p in touched if p.copy_of == position]
-    defining = {p: n for p in touched if (n := _parameters(p.cell.source, name)) is not None}
+    defining = [p for p in touched if _defines(p.cell.source, name)]
     at_home = [p for p in defining if p in copies or position - 1 <= p.after <= position]
     # A function with other parameters is an experiment that happens to reuse the name.
     like_it = [
-        p for p in at_home if p in copies or p is at_home[0] or defining[p] == defining[at_home[0]]
+        p
+        for p in at_home
+        if p in copies or p is at_home[0] or _parameters(p, name) == _parameters(at_home[0], name)
     ]
     mentioning = (p for p in touched if name in p.cell.source)
     assigning = [p for p in mentioning if re.search(rf"(?m)^{re.escape(name)}\s*=", p.cell.source)]
-    attempts = like_it or [p for p in assigning if p in copies] or list(defining) or copies
+    attempts = like_it or [p for p in assigning if p in copies] or defining or copies
     if not attempts:
         attempts = [p for p in assigning if position - 1 <= p.after <= position]
     if len(attempts) > 1:

@@ -237,3 +237,10 @@ print(os.urandom(4), secrets.token_hex(4), uuid.uuid4())"""
         fresh = Grader(sandbox, tmp_path)(with_scratch(draws)).printed("urandom")
     assert len(fresh.splitlines()) == 3
     assert [run(with_scratch(draws)).printed("urandom") for _ in range(2)] == [fresh] * 2
+
+
+def test_an_error_in_the_graders_own_code_is_logged_and_never_final(run, caplog):
+    graded = run(with_scratch("import contextlib\ncontextlib.redirect_stdout = None"))
+    assert graded.failed
+    assert graded.failed == graded.doubts.keys()
+    assert "Traceback" in caplog.text

@@ -22,6 +22,8 @@ class Allowance:
         """With a pid, the deleted files that the process holds open count too."""
         total = sum(_deleted_sizes(pid)) if pid and sys.platform == "linux" else 0
         try:
+            if not total and not os.listdir(self._folder):  # The usual case, made quick.
+                return False
             for count, size in enumerate(_sizes(self._folder), 1):
                 total += size
                 if count > self._max_files or total > self._max_bytes:

@@ -152,8 +152,7 @@ class Workspace:
             if call := cells.check_call(node):
                 value = None
                 if node.lineno in probes:
-                    lookup = ast.increment_lineno(ast.parse(call[1]), node.lineno - 1).body[0]
-                    function = self._execute(lookup, filename, scope, reply)
+                    function = self._evaluate(call[1], node.lineno, filename, scope, reply)
                     if not reply["errors"]:
                         records = probes[node.lineno].run(function, on_error=self._note_doubt)
                         reply["records"][node.lineno] = records
@@ -230,6 +229,12 @@ class Workspace:
             reply["errors"].append(_describe(error, node.lineno))
             self._note_doubt(error)
         return None
+
+    def _evaluate(self, code: str, line: int, filename: str, scope: Names, reply: Reply) -> Any:
+        if code in scope:
+            return scope[code]
+        node = ast.increment_lineno(ast.parse(code), line - 1).body[0]
+        return self._execute(node, filename, scope, reply)
 
     @cached_property
     def _event_loop(self) -> Any:
