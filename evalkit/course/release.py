@@ -33,7 +33,7 @@ On your own computer, with Python 3.11 or later, in this folder:
 ```sh
 python -m venv .venv
 source .venv/bin/activate    # on Windows: .venv\\Scripts\\activate
-pip install .
+pip install -e .
 evalkit start
 ```
 
@@ -41,6 +41,8 @@ Or, with conda: `conda env create`, `conda activate evalkit`, `evalkit start`.
 
 `evalkit start` copies the lessons into `work/` and opens JupyterLab. `evalkit progress` shows where
 you stand. Hand in each lesson's `.ipynb` file.
+
+To get new and corrected lessons, run `git pull` and then `evalkit update`. Your answers are kept.
 
 ## Lessons
 
