@@ -94,6 +94,31 @@ def progress(
     raise typer.Exit(bool(lesson) and not standing.complete)
 
 
+@app.command(rich_help_panel=_STUDYING)
+def update(
+    folder: Annotated[
+        Path | None,
+        Argument(help="A working folder or a course. Default: ./work if it exists, or here."),
+    ] = None,
+    lessons: Annotated[
+        list[str] | None,
+        Option(help="Only these, such as 1,3. In a course, even if they have submissions."),
+    ] = None,
+) -> None:
+    """Get the lessons' new versions, and keep your answers, notes and edits."""
+    from evalkit.course.paths import Course
+
+    folder = folder or (Path("work") if Path("work").is_dir() else Path())
+    if Course(folder).exists:
+        from evalkit.grading.update import update_course
+
+        echo("\n".join(update_course(folder, lessons)))
+    else:
+        from evalkit.course.update.workspace import update_folder
+
+        echo("\n".join(update_folder(folder, lessons)))
+
+
 @app.command(rich_help_panel=_TEACHING)
 def init(
     folder: Annotated[Path, Argument(help="The course folder.")], lessons: Lessons = None

@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from evalkit import content
-from evalkit.course import cells, files, lessons
+from evalkit.course import cells, files, lessons, versions
 from evalkit.course.errors import CourseError
 from evalkit.course.masters import annotate
 from evalkit.course.paths import Course
@@ -36,11 +36,11 @@ def opened(course: Course, *, create: bool, add: Sequence[str] | None) -> Iterat
     is_new = not course.config.is_file()
     if is_new and not create:
         raise CourseError(f"{course.root} is not a course folder. `evalkit init` makes one.")
-    if not is_new and b"evalkit" not in course.config.read_bytes():
+    if not is_new and not course.exists:
         raise CourseError(
             f"{course.root} holds an nbgrader course of another kind. Choose a new folder."
         )
-    wanted = _packaged(add) if is_new or add else []
+    wanted = packaged(add) if is_new or add else []
     course.root.mkdir(mode=0o700, parents=True, exist_ok=True)
     with _locked(course):
         _furnish(course, wanted)
@@ -61,7 +61,8 @@ def _locked(course: Course) -> Iterator[None]:
         lock.release()
 
 
-def _packaged(wanted: Sequence[str] | None) -> list[str]:
+def packaged(wanted: Sequence[str] | None) -> list[str]:
+    """The names of the lessons `wanted`, or of all, that evalkit has source notebooks of."""
     available = content.notebooks(content.root() / "solutions")
     if not available:
         raise CourseError("This is a student release, without solutions. Install the full course.")
@@ -72,19 +73,24 @@ def _built(folder: str, lesson: str) -> Path:
     return content.root() / folder / lesson / f"{lesson}.ipynb"
 
 
-def _packaged_source(lesson: str) -> cells.Notebook:
+def packaged_source(lesson: str) -> tuple[cells.Notebook, versions.Version]:
+    """A lesson's source notebook as a new course gets it, and its version."""
     notebook = cells.read(_built("solutions", lesson))
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
             cell.update(outputs=[], execution_count=None)
-    return notebook
+    version = versions.Version.of(cells.read(_built("notebooks", lesson)), notebook)
+    versions.stamp(notebook, version)
+    return notebook, version
 
 
 def _furnish(course: Course, wanted: list[str]) -> None:
     """Write what is missing and nothing else. The configuration, last, marks a finished course."""
     for lesson in wanted:
         if not course.source(lesson).exists():
-            files.write(course.source(lesson), cells.dumps(_packaged_source(lesson)))
+            source, version = packaged_source(lesson)
+            versions.Store.of(course.root).add(lesson, version)
+            files.write(course.source(lesson), cells.dumps(source))
     for folder in (course.exchange, course.private_exercises):
         folder.mkdir(exist_ok=True)
     if not course.config.exists():
@@ -106,7 +112,7 @@ def write_release(course: Course, lesson: str) -> bool:
         source = cells.read(path)
     except (ValueError, KeyError) as error:
         raise CourseError(f"{path} is not a readable notebook: {error}") from None
-    if _built("solutions", lesson).exists() and source == _packaged_source(lesson):
+    if _built("solutions", lesson).exists() and source == packaged_source(lesson)[0]:
         # An unedited lesson has been built already, which saves importing nbgrader.
         files.write(course.release(lesson), cells.dumps(cells.read(_built("notebooks", lesson))))
         return False

@@ -22,6 +22,11 @@ class Course:
         return self.root / "nbgrader_config.py"
 
     @property
+    def exists(self) -> bool:
+        """Whether `root` is a course that evalkit made."""
+        return self.config.is_file() and b"evalkit" in self.config.read_bytes()
+
+    @property
     def seed(self) -> Path:
         return self.root / registry.SEED_FILE
 

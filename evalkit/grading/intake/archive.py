@@ -35,6 +35,7 @@ _CLUTTER = {
     "__MACOSX": "macOS metadata",
     ".DS_Store": "macOS metadata",
     ".ipynb_checkpoints": "a Jupyter checkpoint",
+    ".evalkit": "the backups and records of `evalkit update`",
     ".virtual_documents": "an editor's working copy",
     ".github": "repository settings",
     ".gitignore": "repository settings",

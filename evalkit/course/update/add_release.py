@@ -1,0 +1,31 @@
+"""Adds the lessons of a commit to `evalkit/course/released/`. Run it in a checkout:
+
+python -m evalkit.course.update.add_release COMMIT
+"""
+
+import subprocess
+import sys
+import tarfile
+import tempfile
+from io import BytesIO
+from pathlib import Path
+
+from evalkit import content
+from evalkit.course import cells
+from evalkit.course.versions import RELEASED, Store, Version
+
+
+def add_release(checkout: Path, store: Store) -> None:
+    """Add the built lessons and the index of an unpacked copy of the repository."""
+    for name, path in content.notebooks(checkout / "notebooks").items():
+        source = cells.read(checkout / "solutions" / name / path.name)
+        store.add(name, Version.of(cells.read(path), source))
+    store.add("index", Version.of(cells.read(checkout / "notebooks" / "index.ipynb")))
+
+
+if __name__ == "__main__":
+    (commit,) = sys.argv[1:]
+    archive = subprocess.check_output(["git", "archive", commit, "notebooks", "solutions"])
+    with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=BytesIO(archive)) as tar:
+        tar.extractall(folder, filter="data")
+        add_release(Path(folder), Store(RELEASED))
