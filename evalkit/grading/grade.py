@@ -96,8 +96,10 @@ def _due(opened: Session, receipt: Receipt, regrade: Collection[str]) -> list[Ch
         )
         return is_lost or stamp.retry or choice.lesson in regrade
 
-    runnable = (c for c in receipt.choices.values() if c.notebook and c.student.id in students)
-    return list(filter(is_due, runnable))
+    current = (
+        c for c in receipt.choices.values() if c.lesson in bases and c.student.id in students
+    )
+    return [choice for choice in current if choice.notebook and is_due(choice)]
 
 
 def _publish(opened: Session, receipt: Receipt) -> list[str]:

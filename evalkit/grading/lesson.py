@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -28,6 +28,7 @@ class Task:
     is_code: bool  #: Whether the answer is.
 
 
+@lru_cache(maxsize=512)  # Most cells of a notebook are the same for the whole class.
 def normalise_whitespace(text: str) -> str:
     """Text without the differences in white space that editors and platforms introduce."""
     return " ".join(text.split())
@@ -38,7 +39,7 @@ def normalise_code(code: str) -> str:
     return "\n".join(filter(None, map(str.rstrip, code.splitlines())))
 
 
-def bound_names(node: ast.AST) -> set[str]:
+def _assigned_names(node: ast.AST) -> set[str]:
     """The global names that a top-level statement binds, or whose contents it assigns to."""
     match node:
         case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.Name(name, ast.Store()):
@@ -49,7 +50,7 @@ def bound_names(node: ast.AST) -> set[str]:
             return {name}
         case ast.comprehension() | ast.Lambda():
             return set()
-    return set().union(*map(bound_names, ast.iter_child_nodes(node)))
+    return set().union(*map(_assigned_names, ast.iter_child_nodes(node)))
 
 
 class Lesson:
@@ -102,7 +103,7 @@ class Lesson:
         names = {}
         for i in self.positions("answer"):
             defined = cells.functions(self.released[i]["source"])
-            bound = map(bound_names, cells.statements(self.source[i]["source"]))
+            bound = map(_assigned_names, cells.statements(self.source[i]["source"]))
             last = [name for group in bound for name in sorted(group)][-1:]
             names[i] = "".join([f.name for f in defined][-1:] or last)
         return names
@@ -112,7 +113,7 @@ class Lesson:
         """Every name that the master's answers bind, other than by an import."""
         sources = (self.source[i]["source"] for i in self.positions("answer"))
         own = (s for source in sources for s in cells.statements(source) if not _imports(s))
-        return sorted(set().union(*map(bound_names, own)))
+        return sorted(set().union(*map(_assigned_names, own)))
 
     @cached_property
     def _demo_statements(self) -> list[ast.stmt]:
@@ -129,13 +130,8 @@ class Lesson:
                 for alias in statement.names:
                     code = f"from {package} " * bool(package) + f"import {ast.unparse(alias)}"
                     modules = f"{package} {package}.{alias.name}" if package else alias.name
-                    found.append((bound_names(alias).pop(), code, modules))
+                    found.append((_assigned_names(alias).pop(), code, modules))
         return list(dict.fromkeys(found))
-
-    @cached_property
-    def demo_names(self) -> set[str]:
-        """The names that exist only if the demonstrations are run."""
-        return set().union(*(bound_names(s) for s in self._demo_statements if not _imports(s)))
 
     @cached_property
     def tasks(self) -> list[Task]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from evalkit.course.errors import CourseError
 from evalkit.grading.intake.collect import collect
 from evalkit.grading.intake.identity import Enrolment, safe_id
+from evalkit.grading.lesson import Lesson
 from evalkit.grading.model import Choice, Intake, Key, Student
 from evalkit.grading.reports import tables
 from evalkit.grading.selection import choices, history
@@ -51,7 +52,11 @@ class Receiver:
     def __init__(self, session: Session) -> None:
         self.session, self.course, self.book = session, session.course, session.book
         self.record = session.book.record
-        self.reader = Reader(session.course, session.lessons, session.limits)
+        # Work on a lesson that the instructor has dropped is not reported, and raises no question.
+        dropped = (name for name in self.book.submissions.lessons() if name not in session.lessons)
+        released = filter(Path.exists, map(self.course.release, dropped))
+        self.lessons = session.lessons | {path.stem: Lesson(path) for path in released}
+        self.reader = Reader(session.course, self.lessons, session.limits)
 
     def receive(self, delivery: Delivery | None) -> Receipt:
         """The record and the choices that follow from it are committed together."""
@@ -165,7 +170,7 @@ class Receiver:
         contents = self._contents(
             [file for each in record.hand_ins.values() for file in each.files]
         )
-        return Selection(record, contents, self.session.lessons)
+        return Selection(record, contents, self.lessons)
 
     def _store(self, selection: Selection) -> dict[Key, Choice]:
         book, formgrader = self.book, self.session.formgrader

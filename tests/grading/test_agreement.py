@@ -21,6 +21,7 @@ def scores(course, lesson):
         }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_scores_equal_nbgraders(lesson, tmp_path, make_course, grade):
     theirs = make_course(tmp_path / "theirs", lesson)

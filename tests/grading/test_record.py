@@ -130,6 +130,18 @@ def test_saying_the_lesson_takes_back_a_stray_and_can_be_corrected(term):
     assert tiny.table(term.course)[ANN, THREE] == 3
 
 
+def test_a_dropped_lesson_raises_no_question_and_returns_with_its_marks(term):
+    term.canvas(term.work(essay="Because."))
+    term.canvas(term.work(TWO), week=2)
+    tiny.formgrader(term.course, ANN, ONE, "why-one", 2)
+    source = shutil.move(term.course / "source" / ONE, term.folder)
+    assert "Needs you" not in term.grade()
+    assert tiny.table(term.course) == {(ANN, TWO): 3}
+    shutil.move(source, term.course / "source")
+    assert "Ran 0 notebooks" in term.grade()
+    assert term[ANN] == 5
+
+
 def test_an_emailed_notebook_outlasts_a_copy_of_the_download(term, quick_grade):
     term.canvas(term.work(score=1), term.work())
     emailed = term.folder / "emailed.ipynb"
