@@ -1,5 +1,6 @@
 """The `evalkit` command. Only arguments are handled here; each command imports what it needs."""
 
+import gc
 import io
 import sys
 import webbrowser
@@ -55,6 +56,8 @@ def _limit(what: str, default: float, most: float | None = None) -> Any:
 def main() -> None:
     # jsonschema would spend over a second building this optional parser, which nothing here uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # A term's record is many small objects and no cycles, which the collector would scan in vain.
+    gc.set_threshold(200_000)
 
 
 @app.command(

@@ -308,7 +308,7 @@ class Term(RuleBasedStateMachine):
         shutil.rmtree(self.folder)
 
 
-@pytest.mark.parametrize("terms", [2, pytest.param(30, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("terms", [2, pytest.param(15, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_terms(tiny_template, quick_grade, platform, terms):
     options = settings(

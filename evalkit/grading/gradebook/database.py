@@ -6,10 +6,11 @@ record of how it came about.
 
 import json
 import shlex
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import date
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +80,7 @@ def has_graded(course: Course) -> bool:
 
 
 def _backups(course: Course) -> list[Path]:
-    return sorted(course.backups.glob("gradebook-????-??-??.db"))
+    return sorted(course.backups.glob("gradebook-????-??-??-*.db"))
 
 
 def _how_to_restore(course: Course) -> str:
@@ -91,7 +92,12 @@ def _how_to_restore(course: Course) -> str:
 
 def back_up(db: sqlite3.Connection, course: Course) -> None:
     """Keep the last state of each of the latest days on which the gradebook changed."""
-    with files.replacing(course.backups / f"gradebook-{date.today()}.db") as backup:
-        backup.write(db.serialize())
-    for old in _backups(course)[:-_DAILY_BACKUPS]:
+    # A new name each time, since replacing a file makes some file systems wait for the disk.
+    path = course.backups / f"gradebook-{datetime.now():%Y-%m-%d-%H%M%S-%f}.db"
+    with files.replacing(path) as backup, course.gradebook.open("rb") as original:
+        db.execute("BEGIN IMMEDIATE")  # Nobody else may write while it is copied.
+        shutil.copyfileobj(original, backup)
+        db.rollback()
+    last_of_day = {backup.name.rsplit("-", 2)[0]: backup for backup in _backups(course)}
+    for old in set(_backups(course)).difference([*last_of_day.values()][-_DAILY_BACKUPS:]):
         old.unlink()

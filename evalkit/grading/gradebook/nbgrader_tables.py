@@ -59,6 +59,7 @@ class NbgraderTables:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
         self._layouts: dict[str, Layout] = {}
+        self._version_seen = None
 
     def _one(self, query: str, *values: Any) -> Any:
         row = self._db.execute(query, values).fetchone()
@@ -201,6 +202,10 @@ class NbgraderTables:
     def take_edits(self, lessons: Container[str]) -> dict[Key, set[str]]:
         """The cells whose mark or comment a person has changed since evalkit last saw them."""
         edited: dict[Key, set[str]] = {}
+        version, seen = self._one("PRAGMA data_version"), self._version_seen
+        self._version_seen = version
+        if version == seen:  # No other program has written since the last call.
+            return edited
         for table, values in (
             ("grade", "x.manual_score, x.extra_credit, NULL"),
             ("comment", "NULL, NULL, nullif(x.manual_comment, '')"),

@@ -91,7 +91,8 @@ class Submissions:
         """
         rows = self._db.execute("SELECT student, lesson, data FROM evalkit_choice")
         stored = {(student, lesson): data for student, lesson, data in rows}
-        texts = {key: json.dumps(choice, default=vars) for key, choice in choices.items()}
+        encode = json.JSONEncoder(default=vars, check_circular=False).encode
+        texts = {key: encode(choice) for key, choice in choices.items()}
         changed = [key for key, text in texts.items() if text != stored.get(key)]
         gone = [k for k in stored if k not in texts and (k[1] in lessons or k[1] == UNKNOWN)]
         self._db.executemany(

@@ -136,7 +136,8 @@ class Publisher:
         return part
 
     def _has_feedback(self, lesson: str, students: Mapping[str, str]) -> bool:
-        return all(self.course.feedback(student, lesson).exists() for student in students)
+        """Whether the pages are still there. One page shows if the folder was deleted."""
+        return not students or self.course.feedback(min(students), lesson).exists()
 
     def write_feedback(self, lesson: str, found: list[Result]) -> None:
         choices = self.book.submissions.choices(lesson)

@@ -52,10 +52,10 @@ def test_a_lost_gradebook_is_refused_and_the_backup_restores_it(graded, quick_gr
 
 def test_only_the_latest_backups_are_kept(graded, quick_grade):
     for day in range(10, 25):
-        (graded / "backups" / f"gradebook-2020-01-{day}.db").touch()
+        (graded / "backups" / f"gradebook-2020-01-{day}-120000-0.db").touch()
     quick_grade(None, graded, regrade=True)
     kept = sorted(path.name for path in (graded / "backups").iterdir())
-    assert (len(kept), kept[0]) == (10, "gradebook-2020-01-16.db")
+    assert (len(kept), kept[0]) == (10, "gradebook-2020-01-16-120000-0.db")
 
 
 @pytest.mark.parametrize("text", [None, ""])
