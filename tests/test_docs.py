@@ -53,6 +53,7 @@ def run_commands(page, folder):
             assert done.returncode == incomplete, f"{line}: {done.stdout}{done.stderr}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["README", "studying", "teaching", "grading", "platforms"])
 def test_commands(page, tmp_path):
     work = [("Ann Lee", nb.as_bytes(nb.solved(THIRD, essays=True)))]
@@ -64,6 +65,7 @@ def test_commands(page, tmp_path):
     run_commands(page, tmp_path)
 
 
+@pytest.mark.slow
 def test_an_authors_commands(tmp_path):
     for name in ("solutions", "notebooks", "tests", "benchmarks"):
         shutil.copytree(ROOT / name, tmp_path / name)
@@ -89,6 +91,7 @@ def test_the_teaching_guide_lists_the_exercises_without_a_reference():
         assert listed <= {e.name for e in support.exercises(lesson) if e.reference is None}
 
 
+@pytest.mark.slow
 def test_a_course_of_ones_own(tmp_path, make_course, grade):
     course = make_course(tmp_path / "ml101", "1,2")
     shutil.rmtree(course / "source" / "02-accuracy-pitfall")

@@ -270,6 +270,7 @@ def test_a_file_sent_by_email_outlasts_the_download(tmp_path, course, grade):
     assert list(map(float, platforms.grades("moodle", tmp_path / "out.csv"))) == [10, 10]
 
 
+@pytest.mark.slow
 def test_one_notebook_that_holds_two_lessons(tmp_path, make_course, grade):
     course, second = make_course(tmp_path / "course", "1,2"), "02-accuracy-pitfall"
     both = {"cells": solved()["cells"] + solved(second)["cells"]}

@@ -80,6 +80,7 @@ def test_a_refused_workbook_changes_nothing(tmp_path, course, grade):
     assert nb.grades(course)["a"]["status"] == "needs-marking"
 
 
+@pytest.mark.slow
 def test_the_demonstration(tmp_path):
     said = nb.command("evalkit", "demo", tmp_path / "demo", BROWSER="true").stdout
     course = tmp_path / "demo" / "synthetic-class"
