@@ -39,7 +39,6 @@ RMSE = "def rmse(a, b):\n    return np.sqrt(np.mean(np.subtract(a, b) ** 2))"
 
 @pytest.fixture(autouse=True)
 def fresh_notebook():
-    notebook._failed.clear()
     notebook._hints_given.clear()
 
 

@@ -19,6 +19,10 @@ SEED_FILE = "seed.txt"
 PRIVATE_FOLDER = "exercises"
 
 
+class UnknownExercise(LookupError):
+    """Neither the package nor the course defines an exercise of this name."""
+
+
 def _defined_in(namespace: Mapping[str, Any]) -> list[Exercise]:
     return [value for value in namespace.values() if isinstance(value, Exercise)]
 
@@ -50,10 +54,18 @@ def _likely(name: str) -> Iterator[Exercise]:
         yield from _defined_in(vars(importlib.import_module(module)))
 
 
+def private_files(course: Path) -> list[Path]:
+    return sorted((course / PRIVATE_FOLDER).glob("*.py"))
+
+
+def defined_by(path: Path) -> list[Exercise]:
+    return _defined_in(runpy.run_path(str(path)))
+
+
 def private(course: Path) -> Iterator[Exercise]:
     """The exercises that an instructor keeps in a course folder."""
-    for path in sorted((course / PRIVATE_FOLDER).glob("*.py")):
-        yield from _defined_in(runpy.run_path(str(path)))
+    for path in private_files(course):
+        yield from defined_by(path)
 
 
 def find(name: str, course: Path | None = None) -> Exercise:
@@ -62,7 +74,7 @@ def find(name: str, course: Path | None = None) -> Exercise:
         for exercise in exercises:
             if exercise.name == name:
                 return exercise
-    raise LookupError(f"There is no exercise called {name!r}. Use the name in its check cell.")
+    raise UnknownExercise(f"There is no exercise called {name!r}. Use the name in its check cell.")
 
 
 def course_seed(course: Path) -> str:
