@@ -68,19 +68,24 @@ def start(
     context: typer.Context,
     folder: Work = Path("work"),
     lab: Annotated[bool, Option(help="Open JupyterLab.")] = True,
+    assignment_list: Annotated[
+        bool, Option("--assignment-list", help="Show nbgrader's list, if your class uses it.")
+    ] = False,
 ) -> None:
     """Copy the lessons into a folder, never over your work, and open JupyterLab there.
 
     Options after the folder, such as --port=9000, go to JupyterLab.
     """
-    from evalkit.course.start import copy_lessons, open_lab
+    from evalkit.course.start import copy_lessons, open_lab, update_notice
 
     if folder.name.startswith("-"):
         raise typer.BadParameter(f"name the folder first, as in: evalkit start work {folder}")
     copied, kept = copy_lessons(folder)
     echo(f"{folder}: copied {copied} files, and kept {kept} that were there.")
+    if notice := update_notice(folder):
+        echo(notice)
     if lab:
-        raise typer.Exit(open_lab(folder, context.args))
+        raise typer.Exit(open_lab(folder, context.args, assignment_list=assignment_list))
 
 
 @app.command(rich_help_panel=_STUDYING)

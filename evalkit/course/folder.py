@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from evalkit import content
-from evalkit.course import cells, files, lessons, versions
+from evalkit.course import cells, files, lessons, private_hints, versions
 from evalkit.course.errors import CourseError
 from evalkit.course.masters import annotate
 from evalkit.course.paths import Course
@@ -43,7 +43,8 @@ def opened(course: Course, *, create: bool, add: Sequence[str] | None) -> Iterat
     wanted = packaged(add) if is_new or add else []
     course.root.mkdir(mode=0o700, parents=True, exist_ok=True)
     with _locked(course):
-        _furnish(course, wanted)
+        _create_missing(course, wanted)
+        private_hints.refresh(course)
         yield
 
 
@@ -84,7 +85,7 @@ def packaged_source(lesson: str) -> tuple[cells.Notebook, versions.Version]:
     return notebook, version
 
 
-def _furnish(course: Course, wanted: list[str]) -> None:
+def _create_missing(course: Course, wanted: list[str]) -> None:
     """Write what is missing and nothing else. The configuration, last, marks a finished course."""
     for lesson in wanted:
         if not course.source(lesson).exists():
@@ -112,13 +113,14 @@ def write_release(course: Course, lesson: str) -> bool:
         source = cells.read(path)
     except (ValueError, KeyError) as error:
         raise CourseError(f"{path} is not a readable notebook: {error}") from None
+    annotated = copy.deepcopy(source)
     if _built("solutions", lesson).exists() and source == packaged_source(lesson)[0]:
         # An unedited lesson has been built already, which saves importing nbgrader.
-        files.write(course.release(lesson), cells.dumps(cells.read(_built("notebooks", lesson))))
-        return False
-    annotated = copy.deepcopy(source)
-    annotate(annotated, lesson)
-    released = for_students(annotated, lesson)
+        released = cells.read(_built("notebooks", lesson))
+    else:
+        annotate(annotated, lesson)
+        released = for_students(annotated, lesson)
+    private_hints.attach(released, annotated, private_hints.of_course(course))
     if annotated != source:
         files.write(path, cells.dumps(annotated))
     files.write(course.release(lesson), cells.dumps(released))

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 from evalkit import content
-from evalkit.course import cells, files, handouts, lessons
+from evalkit.course import cells, files, handouts, lessons, student_lab
 from evalkit.course.errors import CourseError
 from evalkit.course.handouts import Handouts
 from evalkit.course.paths import Course
@@ -171,12 +171,13 @@ def _title(path: Path) -> str:
 
 
 def _package() -> dict[str, bytes]:
-    """The evalkit package, and the files that install it without the solutions."""
+    """The evalkit package, the files that install it without the solutions, and Binder's."""
     root, package = content.root(), handouts.beside(content.PACKAGE)
     project = (root / "pyproject.toml").read_text(encoding="utf-8")
     project = re.sub(r'(?m)^"solutions" = .*\n', "", project.partition("\n[tool.pytest")[0])
     return {
         "pyproject.toml": project.encode(),
         **{name: (root / name).read_bytes() for name in ("environment.yml", "LICENSE")},
+        **student_lab.for_binder(),
         **{f"evalkit/{name}": path.read_bytes() for name, path in package.items()},
     }

@@ -1,21 +1,19 @@
 """`evalkit progress`: the grader's verdict on a student's saved notebooks, by visible checks."""
 
-import html
 import os
 import tempfile
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from urllib.parse import quote
 
 from evalkit import content
-from evalkit.course import lessons
+from evalkit.course import cells, lessons
 from evalkit.course.errors import CourseError
-from evalkit.exercises.verdict import SIGNS
 from evalkit.grading.lesson import Lesson
-from evalkit.grading.model import Item, Limits
+from evalkit.grading.model import Limits
+from evalkit.grading.reports.standing import Progress, Standing
 from evalkit.grading.run import reading, runner
 from evalkit.grading.run.examiner import tests_of
 from evalkit.grading.run.execution import Run
@@ -23,87 +21,33 @@ from evalkit.grading.run.repair import Repaired, repair
 from evalkit.grading.run.sandbox import confine
 from evalkit.grading.run.sandbox.process import Sandbox
 
-_SIGNS = {**SIGNS, "answered": "✓"}
-_KEY = "✓ passed or answered   ✗ not yet   ○ not attempted"
 #: How much of the student's folder is copied for one notebook. The nearest files come first.
 _MAX_FILES, _MAX_MB = 2000, 200
+_NO_NOTEBOOK = "No notebook found. `evalkit start` copies it."
+_WRITTEN_BESIDE = (
+    "The answer cell is blank, but there is text next to it. "
+    "If that text is your answer, move it into the answer cell."
+)
 
 
-@dataclass
-class Standing:
-    """Where a student stands in one lesson. There are no items if `problem` says why."""
+@dataclass(frozen=True)
+class _Copy:
+    """A saved notebook of a lesson. Text outside a question's cell is not among its answers."""
 
-    lesson: str
-    path: Path | None = None
-    items: list[Item] = field(default_factory=list)
-    problem: str = ""
+    path: Path
+    work: Repaired
 
-    @property
-    def open_items(self) -> list[Item]:
-        return [item for item in self.items if item.state not in ("passed", "answered")]
-
-    @property
-    def complete(self) -> bool:
-        return not (self.problem or self.open_items)
-
-    def marks(self, kind: str) -> list[str]:
-        def label(item: Item) -> str:
-            return item.name if kind == "exercise" else item.title.partition(" · ")[0]
-
-        return [f"{_SIGNS[item.state]} {label(item)}" for item in self.items if item.kind == kind]
-
-
-@dataclass
-class Progress:
-    """Prints as text, and shows as a table in a notebook."""
-
-    folder: Path
-    standings: list[Standing]
+    @classmethod
+    def of(cls, path: Path, found: Repaired) -> "_Copy":
+        uncertain = found.elsewhere | found.beside  # A marker sees these, and decides.
+        answers = {cell: text for cell, text in found.answers.items() if cell not in uncertain}
+        return cls(path, replace(found, answers=answers))
 
     @property
-    def complete(self) -> bool:
-        return all(standing.complete for standing in self.standings)
-
-    def advice(self) -> str:
-        standing = next((s for s in self.standings if not s.complete), None)
-        if standing is None:
-            return "Every check passes and every question has an answer. Well done."
-        if standing.problem:
-            return f"Next: {standing.lesson}. {standing.problem}"
-        item = standing.open_items[0]
-        verdict = f"\n{item.message}" if item.state == "not yet" else ""
-        verdict += f"\n{item.doubt}" if item.doubt else ""
-        return f"Next: {item.title}, in {standing.lesson}.{verdict}"
-
-    def __repr__(self) -> str:
-        lines = []
-        for standing in self.standings:
-            done = len(standing.items) - len(standing.open_items)
-            state = standing.problem or f"{done} of {len(standing.items)} done"
-            lines.append(f"{standing.lesson}: {state}")
-            started = any(item.state != "not attempted" for item in standing.items)
-            if standing.items and (started or len(self.standings) == 1):
-                marks = standing.marks("exercise") + standing.marks("question")
-                lines += [f"  {mark}" for mark in marks]
-        return "\n".join([*lines, "", _KEY, self.advice()])
-
-    def _repr_html_(self) -> str:
-        def cell(text: str, tag: str = "td") -> str:
-            return f'<{tag} style="text-align:left">{text}</{tag}>'
-
-        rows = ["".join(cell(title, "th") for title in ("Lesson", "Exercises", "Written"))]
-        for standing in self.standings:
-            name = html.escape(standing.lesson).replace("-", "&#8209;")
-            if standing.path:
-                link = quote(Path(os.path.relpath(standing.path, self.folder)).as_posix())
-                name = f'<a href="{link}">{name}</a>'
-            groups = standing.marks("exercise") or [standing.problem], standing.marks("question")
-            texts = (
-                " &ensp;".join(html.escape(m).replace(" ", "&nbsp;") for m in g) for g in groups
-            )
-            rows.append("".join(map(cell, [name, *texts])))
-        table = "".join(f"<tr>{row}</tr>" for row in rows)
-        return f"<table>{table}</table><pre>{_KEY}\n\n{html.escape(self.advice())}</pre>"
+    def attempts(self) -> int:
+        """How many tasks have an answer. A comment beside a blank function is none."""
+        defined = map(cells.functions, self.work.answers.values())
+        return sum(not (functions and all(map(cells.is_blank, functions))) for functions in defined)
 
 
 def progress(folder: str | Path = ".", wanted: Sequence[str] | None = None) -> Progress:
@@ -113,21 +57,70 @@ def progress(folder: str | Path = ".", wanted: Sequence[str] | None = None) -> P
         raise CourseError(f"There is no folder {folder}. `evalkit start` makes one.")
     released = content.notebooks(content.root() / "notebooks")
     course = {name: Lesson(path) for name, path in released.items()}
-    standings = {name: Standing(name) for name in lessons.select(course, wanted)}
-    work = _find_work(folder, course, standings)
+    names = lessons.select(course, wanted)
+    copies, unreadable = _find_copies(folder, course)
+    standings = []
     with (
         Sandbox(Limits(), confined=confine.unsupported_reason() is None) as sandbox,
         tempfile.TemporaryDirectory() as scratch,
     ):
-        for name, (path, repaired) in work.items():
-            lesson, standing = course[name], standings[name]
-            standing.path, standing.problem = path, ""
-            run = Run()
-            if repaired.answers:
-                grader = runner.Runner(lesson, tests_of(lesson, None), sandbox, Path(scratch))
-                run = grader.run(repaired, *_files_around(path, folder))
-            standing.items = runner.items(lesson, repaired, run)
-    return Progress(folder, list(standings.values()))
+        for name in names:
+            if not copies[name]:
+                standings.append(Standing(name, problem=unreadable.get(name, _NO_NOTEBOOK)))
+                continue
+            lesson, (copy, reason) = course[name], _choose_copy(copies[name], folder)
+            try:
+                run = _run(lesson, copy, folder, sandbox, Path(scratch))
+                standings.append(_standing(lesson, copy, run, reason))
+            except CourseError as error:  # Such as a check that only the instructor has.
+                standings.append(Standing(name, copy.path, problem=str(error)))
+    return Progress(folder, standings)
+
+
+def _find_copies(
+    folder: Path, course: dict[str, Lesson]
+) -> tuple[dict[str, list[_Copy]], dict[str, str]]:
+    """Each lesson's notebooks, whatever their names; and why others, by name, cannot be read."""
+    copies, unreadable = defaultdict(list), {}
+    for path in [*folder.glob("*.ipynb"), *folder.glob("[!.]*/*.ipynb")]:
+        try:
+            submitted = reading.read(path, Limits())
+            lesson, _ = reading.recognise(submitted, course.values())[0]
+        except reading.Unreadable as cause:
+            unreadable[path.stem] = f"{path.name} {cause}."
+        else:
+            copies[lesson.name].append(_Copy.of(path, repair(lesson, submitted)))
+    return copies, unreadable
+
+
+def _choose_copy(copies: list[_Copy], folder: Path) -> tuple[_Copy, str]:
+    """The copy with the most answers; among equals, the one saved last. Also the reason."""
+    *others, chosen = sorted(copies, key=lambda copy: (copy.attempts, copy.path.stat().st_mtime))
+    if not others or not others[-1].attempts:
+        return chosen, ""
+    is_tie = others[-1].attempts == chosen.attempts
+    rule = "has as many answers as another, and was saved last" if is_tie else "has most answers"
+    return chosen, f"This is for {chosen.path.relative_to(folder)}, the copy that {rule}."
+
+
+def _run(lesson: Lesson, copy: _Copy, folder: Path, sandbox: Sandbox, scratch: Path) -> Run:
+    if not copy.work.answers:
+        return Run()
+    grader = runner.Runner(lesson, tests_of(lesson, None), sandbox, scratch)
+    return grader.run(copy.work, *_files_around(copy.path, folder))
+
+
+def _standing(lesson: Lesson, copy: _Copy, run: Run, remark: str) -> Standing:
+    standing = Standing(lesson.name, copy.path, runner.items(lesson, copy.work, run), remark=remark)
+    for task, item in zip(lesson.tasks, standing.items, strict=True):
+        if item.state == "not yet":
+            verdict = run.outcomes[task.cell].verdict  # The item knows if an earlier one failed.
+            standing.verdicts[item.name] = replace(verdict, explanation=item.explanation)
+        if task.cell in copy.work.beside:
+            standing.notes[item.name] = _WRITTEN_BESIDE
+        elif item.doubt:
+            standing.notes[item.name] = item.doubt
+    return standing
 
 
 def _files_around(notebook: Path, folder: Path) -> tuple[dict[str, Path], str]:
@@ -160,25 +153,3 @@ def _nearest_files(start: Path, top: Path) -> Iterator[Path]:
 def _is_software(folder: Path) -> bool:
     is_environment = any(os.path.exists(folder / name) for name in ("pyvenv.cfg", "conda-meta"))
     return is_environment or folder.name in ("__pycache__", "node_modules")
-
-
-def _find_work(
-    folder: Path, course: dict[str, Lesson], standings: dict[str, Standing]
-) -> dict[str, tuple[Path, Repaired]]:
-    """For each lesson, the notebook with answers that was saved last, whatever its name."""
-    for standing in standings.values():
-        standing.problem = "No notebook found. `evalkit start` copies it."
-    paths = [*folder.glob("*.ipynb"), *folder.glob("[!.]*/*.ipynb")]
-    work: dict[str, tuple[Path, Repaired]] = {}
-    for path in sorted(paths, key=lambda path: path.stat().st_mtime):
-        try:
-            submitted = reading.read(path, Limits())
-            lesson, _ = reading.recognise(submitted, course.values())[0]
-        except reading.Unreadable as cause:
-            if path.stem in standings:
-                standings[path.stem].problem = f"{path.name} {cause}."
-            continue
-        repaired = repair(lesson, submitted)
-        if lesson.name in standings and (repaired.answers or lesson.name not in work):
-            work[lesson.name] = path, repaired
-    return work

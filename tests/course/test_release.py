@@ -141,7 +141,8 @@ def test_start_copies_released_files_but_never_over_a_students(public, tmp_path,
     monkeypatch.setattr(content, "root", lambda: public)
     work = tmp_path / "work"
     assert start.copy_lessons(work) == (4, 0)
-    assert snapshot(work) == snapshot(public / "notebooks")
+    copied = {path: data for path, data in snapshot(work).items() if path.parts[0] != ".evalkit"}
+    assert copied == snapshot(public / "notebooks")
     data = work / "midterm" / "data" / "midterm-data.csv"
     data.write_text("mine")
     shutil.rmtree(work / FIRST)

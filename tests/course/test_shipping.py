@@ -70,7 +70,7 @@ def test_installed_outside_the_checkout(source, repository, tmp_path):
     peek = nb.code(f"print(open({str(master)!r}).read())")
     notebook = nb.insert(solved(r2=WRONG_R2), "r2", peek)
     nb.hand_in(tmp_path, {f"work/{FIRST}/{FIRST}.ipynb": notebook, "in/a.ipynb": notebook})
-    assert "✗ r2" in run("evalkit", "progress")
+    assert "✗ Exercise 1.5" in run("evalkit", "progress")
     run("evalkit", "grade", "in", "--course", "course", *UNCONFINED)
     assert nb.grades(tmp_path / "course")["a"]["total"] == "8"
     ran = next(tmp_path.glob("course/autograded/a/*/*.ipynb")).read_text()
@@ -112,7 +112,7 @@ def test_a_release_holds_no_solution_rubric_or_seed(tmp_path, make_course):
     assert not any("hidden=True" in path.read_text() for path in target.rglob("*.ipynb"))
     assert {path.name for path in target.iterdir()} == {
         *("README.md", "LICENSE", "environment.yml", "pyproject.toml", ".gitignore"),
-        ".evalkit-release.json",
+        *(".evalkit-release.json", ".jupyter"),
         *("evalkit", "notebooks"),
     }
 

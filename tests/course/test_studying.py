@@ -2,13 +2,22 @@
 
 import json
 import os
+import shlex
 import socket
 import subprocess
 import sys
+import sysconfig
+import venv
 
 import psutil
 import pytest
+from jupyter_client import KernelManager
+from typer.testing import CliRunner
 
+from evalkit import content
+from evalkit.cli import app
+from evalkit.course import student_lab
+from evalkit.course.release import release
 from evalkit.course.start import lab_command
 from evalkit.grading.progress import progress
 from tests import notebooks as nb
@@ -29,6 +38,25 @@ def test_start_never_copies_over_work(tmp_path):
     assert "is not a notebook" in nb.command("evalkit", "progress", cwd=tmp_path).stdout
 
 
+def test_start_names_the_lessons_that_have_a_newer_version(tmp_path, monkeypatch):
+    installed, work = tmp_path / "installed", tmp_path / "my work"
+    release(installed, ["1,2"], None)
+    monkeypatch.setattr(content, "root", lambda: installed)
+    monkeypatch.chdir(installed)
+
+    def start():
+        return CliRunner().invoke(app, ["start", str(work), "--no-lab"]).output
+
+    assert "newer" not in start()
+    nb.hand_in(work, {OWN: solved()})
+    assert "newer" not in start()
+    corrected = nb.insert(nb.blank(), "rmse", nb.markdown("A correction."))
+    nb.hand_in(installed / "notebooks", {OWN: corrected})
+    *_, lessons, command = start().splitlines()
+    assert lessons == f"There is a newer version of: {FIRST}."
+    assert shlex.split(command)[-3:] == ["evalkit", "update", str(work)]
+
+
 @pytest.mark.parametrize(
     ("as_root", "options", "added"),
     [
@@ -40,6 +68,40 @@ def test_start_never_copies_over_work(tmp_path):
 )
 def test_jupyterlabs_options(as_root, options, added):
     assert lab_command(options, as_root=as_root)[4:] == added + options
+
+
+def test_binder_gets_the_students_settings_here_and_in_a_release(tmp_path):
+    release(tmp_path, ["1"], None)
+    for name, data in student_lab.for_binder().items():
+        assert (nb.ROOT / name).read_text() == (tmp_path / name).read_text() == data.decode()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("editable", [[], ["-e"]])
+def test_any_kernel_of_an_installed_course_starts_with_the_reminders(editable, tmp_path):
+    release(tmp_path / "public", ["1"], None)
+    venv.create(tmp_path / "venv")
+    python = tmp_path / "venv" / "bin" / "python"
+    pip = [sys.executable, "-m", "pip", "--python", python, "install", "-q", "--no-deps"]
+    subprocess.run([*pip, *editable, tmp_path / "public"], check=True)
+    packages = next(tmp_path.glob("venv/lib/*/site-packages"))
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    manager = KernelManager()
+    manager.kernel_spec.argv[0] = str(python)
+    manager.start_kernel(cwd=tmp_path, env={"HOME": str(tmp_path)})
+    client, outputs = manager.client(), []
+    try:
+        client.start_channels()
+        client.wait_for_ready(timeout=120)
+        source = nb.find(nb.blank(), "rmse")["source"]
+        client.execute_interactive(source, allow_stdin=True, output_hook=outputs.append)
+        heavy = "import sys; assert 'numpy' not in sys.modules"
+        assert client.execute_interactive(heavy)["content"]["status"] == "ok"
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)
+    (advice,) = (message for message in outputs if message["msg_type"] == "display_data")
+    assert advice["content"]["data"]["text/plain"].startswith("Run the cells above first")
 
 
 @pytest.mark.slow
@@ -73,9 +135,10 @@ def test_progress_agrees_with_grading_and_says_what_is_next(tmp_path, course, gr
     grade(nb.hand_in(tmp_path / "in", {"a": notebook}), course)
     graded = {name: row["state"] for (_, name), row in nb.exercises(course).items()}
     assert {item.name: item.state for item in standing.standings[0].items} == graded
-    for text in (repr(standing), standing._repr_html_().replace("&nbsp;", " ")):
-        for part in ("✓ rmse", "✗ r2", "○ correlated_but", "○ Question 1.2", "Next: Exercise 1.5"):
+    for text in (repr(standing), standing._repr_html_()):
+        for part in ("✓ Exercise 1.1", "✗ Exercise 1.5", "○ Exercise 1.6", "○ Question 1.2"):
             assert part in text
+        assert "Next: Exercise 1.5" in text
 
 
 @pytest.mark.slow

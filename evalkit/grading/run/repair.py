@@ -38,6 +38,8 @@ class Repaired:
     notes: list[str] = field(default_factory=list)
     #: The questions that were blank, and whose entry in `answers` is text written elsewhere.
     elsewhere: set[int] = field(default_factory=set)
+    #: The questions whose own cell is blank, and whose entry in `answers` was written next to it.
+    beside: set[int] = field(default_factory=set)
     #: The images in `answers` and `remarks`, as `data:` URIs. Texts say `attachment:<name>`.
     images: dict[str, str] = field(default_factory=dict)
 
@@ -201,9 +203,12 @@ def _find_essays(lesson: Lesson, placed: list[_Placed], repaired: Repaired) -> s
             or (p.copy_of is None and position - 1 <= p.after <= position and _is_prose(p.cell))
         ]
         used.update(near)
-        texts = dict.fromkeys(filter(None, (_added_text(lesson, p, repaired.images) for p in near)))
-        if texts:
-            repaired.answers[position] = "\n\n".join(texts)
+        written = {p: text for p in near if (text := _added_text(lesson, p, repaired.images))}
+        if written:
+            repaired.answers[position] = "\n\n".join(dict.fromkeys(written.values()))
+            has_own_cell = any(p.copy_of == position for p in placed)
+            if has_own_cell and not written.keys() & copies:
+                repaired.beside.add(position)
         else:
             blank.append(position)
     stray = [p for p in touched if p not in used and not p.cell.is_code]
