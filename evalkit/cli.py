@@ -30,6 +30,9 @@ class _Commands(TyperGroup):
         except (CourseError, OSError) as error:
             echo(f"Error: {error}", err=True)
             raise typer.Exit(2) from None
+        except KeyboardInterrupt:
+            echo("Interrupted. Nothing is lost: run the command again to finish it.", err=True)
+            raise typer.Exit(130) from None
 
 
 app = typer.Typer(
@@ -136,11 +139,11 @@ def init(
     from evalkit.grading.session import opened
 
     with opened(folder, create=True, add=lessons) as session:
-        lines = [*session.messages, f"{folder} is ready, with: {', '.join(session.lessons)}."]
+        lines = [f"{folder} is ready, with: {', '.join(session.lessons)}."]
         for name in session.lessons:
             notebooks = session.course.source(name), session.course.release(name)
             lines += handouts.choose(*notebooks).summary()
-    echo("\n".join(lines))
+    echo("\n".join([line for line in session.messages if line not in lines] + lines))
     echo(f"Students' notebooks are in {folder / 'release'}. Keep all else private.")
 
 
@@ -214,8 +217,8 @@ def accept(
     lesson: Annotated[str, Option(help="Its number or name.")],
     student: Annotated[str, Option(help="Their id in grades.csv.")],
 ) -> None:
-    """Let the tests' score stand where the grader has asked you about it."""
-    from evalkit.grading.marks import accept
+    """Settle a review: let the tests' score stand, or go on without an unusable file."""
+    from evalkit.grading.accept import accept
 
     echo("\n".join(accept(course, lesson, student)))
 
@@ -268,7 +271,7 @@ def release(
 
     with opened(course) as session:
         summary = release(folder, lessons, repo, session.course).summary()
-    echo("\n".join(session.messages + summary))
+    echo("\n".join([line for line in session.messages if line not in summary] + summary))
 
 
 @app.command(rich_help_panel="Writing lessons")

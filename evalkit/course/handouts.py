@@ -23,6 +23,7 @@ class Reason(Enum):
     """Why a file is kept back."""
 
     NOT_NAMED = "the students' notebook does not name it"
+    HIDDEN_TEST = "only a hidden test names it"
     NOTEBOOK = "it is a notebook, or a backup of one"
     EXPORT = "it is named like an export of the source notebook"
     MARKERS = "it holds solution, hidden-test or mark-scheme markers"
@@ -40,6 +41,7 @@ class Handouts:
     withheld: dict[str, Reason] = field(default_factory=dict)
     #: Files that lay in the release folder and nowhere else, and where they are now.
     moved: dict[str, Path] = field(default_factory=dict)
+    new: list[str] = field(default_factory=list)  #: Published files that were not before.
 
     def summary(self) -> list[str]:
         lines = []
@@ -67,11 +69,17 @@ def choose(source: Path, release: Path) -> Handouts:
     handouts, present = Handouts(source.stem), beside(source.parent)
     if not present:
         return handouts
-    named = Mentions(cells.read(release)["cells"], present).named
-    outputs = Mentions(cells.read(source)["cells"], present).outputs if named else set()
+    released, whole = cells.read(release)["cells"], cells.read(source)["cells"]
+    named = Mentions(released, present).named
+    outputs = Mentions(whole, present).outputs if named else set()
+    tests = "\n".join(cell["source"] for cell in whole if cells.role(cell) == "test")
+    others = [*released, *(cell for cell in whole if cells.role(cell) == "answer")]
+    needed = "\n".join(cell["source"] for cell in others)
     for name in present:
         if name not in named:
             handouts.withheld[name] = Reason.NOT_NAMED
+        elif present[name].name in tests and present[name].name not in needed:
+            handouts.withheld[name] = Reason.HIDDEN_TEST  # Although its folder is named.
         elif name in outputs:
             handouts.withheld[name] = Reason.OUTPUT
         elif reason := _private(name, source.parent):
@@ -102,6 +110,8 @@ def publish(source: Path, release: Path) -> Handouts:
                 backups = Course(release.absolute().parents[2]).backups
                 handouts.moved[name] = _move(path, backups / "release" / source.stem / name)
     for name in handouts.published:
+        if not (release.parent / name).exists():
+            handouts.new.append(name)
         files.write(release.parent / name, (source.parent / name).read_bytes())
     return handouts
 

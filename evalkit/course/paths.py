@@ -101,6 +101,10 @@ class Course:
     def release(self, lesson: str) -> Path:
         return self.root / "release" / lesson / f"{lesson}.ipynb"
 
+    def withdrawn(self, lesson: str) -> Path:
+        """Where the students' notebook goes when its lesson is dropped."""
+        return self.backups / "dropped" / lesson / f"{lesson}.ipynb"
+
     def autograded(self, student: str, lesson: str) -> Path:
         return self.root / "autograded" / student / lesson / f"{lesson}.ipynb"
 

@@ -1,6 +1,7 @@
-"""`evalkit marks` and `evalkit accept`: putting the instructor's marks on record."""
+"""`evalkit marks`: taking marks from the workbooks, and writing those afresh."""
 
 import hashlib
+import secrets
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,6 @@ from evalkit.course import files, lessons
 from evalkit.course.errors import CourseError
 from evalkit.grading import session
 from evalkit.grading.gradebook.record import GivenMark
-from evalkit.grading.marking import results, rules
 from evalkit.grading.model import Mark, Question, Result
 from evalkit.grading.session import Session
 
@@ -28,6 +28,7 @@ def marks(course: Path, path: Path | None = None, lesson: str | None = None) -> 
             opened, path or opened.course.workbook(name), [name] if name else opened.lessons
         )
         opened.refuse_if_due(book.lessons)
+        opened.messages += [] if name else take_workbooks(opened, besides=book)
         taken, waiting = book.take()
         opened.publisher().write()
         found = book.results()
@@ -44,12 +45,13 @@ def marks(course: Path, path: Path | None = None, lesson: str | None = None) -> 
         return lines
 
 
-def take_workbooks(opened: Session) -> list[str]:
+def take_workbooks(opened: Session, besides: "Workbook | None" = None) -> list[str]:
     """Take in whatever has been entered in any of the course's workbooks since it was read."""
     course, lines = opened.course, []
     known = opened.book.settings.get("workbooks", {})
     for name in sorted({course.workbook().name, *known}):
-        if (book := Workbook(opened, course.root / name)).has_edits:
+        book = Workbook(opened, course.root / name)
+        if book.has_edits and not (besides and besides.key == book.key):
             opened.refuse_if_due(book.lessons)
             taken, waiting = book.take()
             lines += [f"Took {taken} marks from {book.path}."] * bool(taken) + waiting
@@ -62,8 +64,8 @@ class Workbook:
     def __init__(self, opened: Session, path: Path, wanted: Collection[str] = ()) -> None:
         self.opened, self.path = opened, path
         root, where = opened.course.root.resolve(), path.resolve()
-        self._key = str(where.relative_to(root) if where.is_relative_to(root) else where)
-        state = opened.book.settings.get("workbooks", {}).get(self._key, {})
+        self.key = str(where.relative_to(root) if where.is_relative_to(root) else where)
+        state = opened.book.settings.get("workbooks", {}).get(self.key, {})
         self._digest_read = state.get("digest")
         earlier = (Mark(*fields) for fields in state.get("taken", []))
         self._taken = {(mark.student, mark.lesson, mark.question): mark for mark in earlier}
@@ -98,7 +100,9 @@ class Workbook:
             return 0, []
         digest = self._digest()
         self.opened.formgrader.take_edits()
-        new = self._file.read(self._questions(), self.results())
+        # After a restore from a backup, the workbook may hold marks that the gradebook has lost.
+        is_newer = self._file.edition not in ["", *self.opened.book.settings.get("editions", [])]
+        new = self._file.read(self._questions(), self.results(), take_all=is_newer)
         for mark in new:
             _give(self.opened, mark)
             self._taken[mark.student, mark.lesson, mark.question] = mark
@@ -109,6 +113,9 @@ class Workbook:
     def write(self, found: list[Result]) -> None:
         if self.path.exists():
             files.write(self.path.with_suffix(".previous.xlsx"), self.path.read_bytes())
+        book, self._file.edition = self.opened.book, secrets.token_hex(8)
+        book.settings.set("editions", [*book.settings.get("editions", []), self._file.edition])
+        book.commit()
         self._file.write(self._questions(), found)
         self._taken = {}
         self._remember(self._digest())
@@ -122,21 +129,12 @@ class Workbook:
             "taken": taken,
         }
         book = self.opened.book
-        book.settings.set("workbooks", book.settings.get("workbooks", {}) | {self._key: state})
+        book.settings.set("workbooks", book.settings.get("workbooks", {}) | {self.key: state})
         book.commit()
 
 
-def _entries(opened: Session, student: str, lesson: str) -> dict[str, rules.Marked]:
-    submission = opened.book.submissions.load(lesson, student).get(student)
-    if submission is None or submission.scores is None or submission.choice.problem:
-        return {}
-    given = opened.book.record.marks(lesson, student)[student]
-    entries = results.marked(opened.lessons[lesson], submission.scores, given)
-    return {entry.item.name: entry for entry in entries}
-
-
 def _give(opened: Session, mark: Mark) -> None:
-    entry = _entries(opened, mark.student, mark.lesson)[mark.question]
+    entry = opened.entries(mark.student, mark.lesson)[mark.question]
     item = entry.item
     given = GivenMark(item.name, item.answer, None, mark.points, None, mark.out_of, mark.comment)
     is_unchanged = None not in (mark.points, item.score) and mark.out_of == item.max
@@ -144,22 +142,3 @@ def _give(opened: Session, mark: Mark) -> None:
         given = given._replace(points=entry.points, extra=entry.extra)
     opened.book.record.add_marks(mark.student, mark.lesson, [given])
     opened.formgrader.show((mark.student, mark.lesson))
-
-
-def accept(course: Path, lesson: str, student: str) -> list[str]:
-    """Make the tests' scores final for the exercises of one submission that are in doubt."""
-    with session.opened(course) as opened:
-        name = lessons.select_one(opened.lessons, lesson)
-        opened.refuse_if_due([name])
-        opened.formgrader.take_edits()
-        items = [e.item for e in _entries(opened, student, name).values() if e.item.doubt]
-        if not items:
-            raise CourseError(f"No score of {student!r} on {name} is in doubt. See grades.csv.")
-        given = (
-            GivenMark(i.name, i.answer, rules.tests_gave(i), i.score, None, i.max, i.comment)
-            for i in items
-        )
-        opened.book.record.add_marks(student, name, given)
-        opened.formgrader.show((student, name))
-        opened.publisher().write()
-        return [*opened.messages, *(f"{i.title}: {i.score:g} of {i.max:g} stands." for i in items)]

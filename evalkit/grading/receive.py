@@ -2,6 +2,7 @@
 
 import difflib
 import shutil
+import time
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,7 +16,14 @@ from evalkit.grading.model import Choice, Intake, Key, Student
 from evalkit.grading.reports import tables
 from evalkit.grading.selection import choices, history
 from evalkit.grading.selection.contents import Contents, Reader
-from evalkit.grading.selection.history import Download, File, FileDecision, LessonDecision, Received
+from evalkit.grading.selection.history import (
+    Dismissal,
+    Download,
+    File,
+    FileDecision,
+    LessonDecision,
+    Received,
+)
 from evalkit.grading.selection.rulings import Selection
 from evalkit.grading.session import Session
 
@@ -54,7 +62,7 @@ class Receiver:
         self.record = session.book.record
         # Work on a lesson that the instructor has dropped is not reported, and raises no question.
         dropped = (name for name in self.book.submissions.lessons() if name not in session.lessons)
-        released = filter(Path.exists, map(self.course.release, dropped))
+        released = filter(Path.exists, map(self.course.withdrawn, dropped))
         self.lessons = session.lessons | {path.stem: Lesson(path) for path in released}
         self.reader = Reader(session.course, self.lessons, session.limits)
 
@@ -78,6 +86,13 @@ class Receiver:
         if not received:
             receipt.attention.append(f"No student's work was found in {delivery.path}.")
         return receipt
+
+    def dismiss(self, key: Key) -> bool:
+        """Go on without a student's files that cannot be graded. Returns whether there were any."""
+        if digests := self._select().ungradable(key):
+            self.record.dismiss(Dismissal(*key, digests))
+            self._store(self._select())
+        return bool(digests)
 
     def _collect(self, delivery: Delivery) -> Intake:
         session, name = self.session, delivery.path.name
@@ -131,7 +146,8 @@ class Receiver:
             ]
             chosen = max(same, key=_latest_upload, default=hand_in)
             self.record.add_hand_in(chosen)
-            self.record.decide_file(FileDecision(chosen.id, notebook, lessons, known))
+            decision = FileDecision(chosen.id, notebook, lessons, known, time=time.time())
+            self.record.decide_file(decision)
 
     def _add_downloads(
         self, delivery: Delivery, platform: str, received: list[Received]

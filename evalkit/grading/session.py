@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import re
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -18,6 +19,7 @@ from evalkit.grading.gradebook.book import Gradebook
 from evalkit.grading.lesson import Lesson
 from evalkit.grading.marking import results
 from evalkit.grading.marking.formgrader import Formgrader
+from evalkit.grading.marking.rules import Marked
 from evalkit.grading.model import Limits, Result, digest
 from evalkit.grading.reports.publish import Publisher
 
@@ -78,6 +80,15 @@ class Session:
     def results(self, lesson: str) -> list[Result]:
         return results.of_lesson(self.book, self.course, self.lessons[lesson], self.basis(lesson))
 
+    def entries(self, student: str, lesson: str) -> dict[str, Marked]:
+        """By task, the scores and marks of the notebook that counts. Empty if none does."""
+        submission = self.book.submissions.load(lesson, student).get(student)
+        if submission is None or submission.scores is None or submission.choice.problem:
+            return {}
+        given = self.book.record.marks(lesson, student)[student]
+        entries = results.marked(self.lessons[lesson], submission.scores, given)
+        return {entry.item.name: entry for entry in entries}
+
     def publisher(self) -> Publisher:
         return Publisher(self.course, self.book, self.lessons, self.basis, grader_version())
 
@@ -112,15 +123,28 @@ class Session:
             wording = book.settings.get(f"wording/{name}", [])
             self.lessons[name] = Lesson(course.release(name), course.source(name), wording)
             sorted_files = handouts.publish(course.source(name), course.release(name))
-            self.messages += sorted_files.summary() if sorted_files.moved else []
+            self.messages += (
+                sorted_files.summary() if sorted_files.moved or sorted_files.new else []
+            )
         if is_old:
             unedited = {name: self.basis(name) for name in self.lessons if name not in edited}
             migration.upgrade(book, course, unedited)
             self.messages.append(f"Upgraded the gradebook. The old one is kept as {backup}.")
+        self._withdraw_dropped()
         self.formgrader.take_edits()
         for name in outdated:
             self._register(self.lessons[name])
         book.commit()
+
+    def _withdraw_dropped(self) -> None:
+        """Take the lessons whose source is gone out of the release."""
+        course = self.course
+        for name in content.notebooks(course.root / "release").keys() - self.lessons.keys():
+            if self.book.settings.get(f"lesson/{name}"):
+                target = course.withdrawn(name).parent
+                shutil.copytree(course.release(name).parent, target, dirs_exist_ok=True)
+                shutil.rmtree(course.release(name).parent)
+                self.messages.append(f"{name} has left source/, so its release is now in {target}.")
 
     def _release_anew(self, lesson: str) -> bool:
         """Format 1 let more of a source notebook out. Returns whether its tasks changed."""

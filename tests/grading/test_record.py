@@ -11,8 +11,9 @@ from evalkit.course import cells
 from evalkit.course.errors import CourseError
 from evalkit.grading import batch
 from evalkit.grading import grade as grading
+from evalkit.grading.accept import accept
 from evalkit.grading.export import export
-from evalkit.grading.marks import accept, marks
+from evalkit.grading.marks import marks
 from tests import notebooks as nb
 from tests.grading import platforms, tiny
 from tests.grading.tiny import ONE, THREE, TWO
@@ -85,7 +86,7 @@ def test_notebooks_that_differ_in_indentation_differ_and_one_command_settles_it(
     assert term["ann"] == "needs-review" and "hold different answers" in summary
     term.paste(summary)
     assert term["ann"] == 3
-    term.paste(summary.partition("  or  ")[0])
+    term.paste(summary.rpartition("  To count")[0])
     assert term["ann"] == 1
 
 
@@ -108,7 +109,7 @@ def test_last_weeks_very_file_again_is_listed_and_changes_nothing(term, bo):
     before = nb.grades(term.course, ONE)
     summary = term.canvas(term.work(), bo and term.work(bo), week=2, late=["Ann Lee"])
     assert nb.grades(term.course, ONE) == before
-    assert (f"is {ONE}, and may have been" if bo else "set aside: the same file") in summary
+    assert "leeann_LATE_4100_140000_lesson.ipynb: set aside: the same file" in summary
     term.export()
     assert b"leeann_4100_70000_feedback" in (term.folder / "out-feedback.zip").read_bytes()
 
@@ -137,6 +138,7 @@ def test_a_dropped_lesson_raises_no_question_and_returns_with_its_marks(term):
     source = shutil.move(term.course / "source" / ONE, term.folder)
     assert "Needs you" not in term.grade()
     assert tiny.table(term.course) == {(ANN, TWO): 3}
+    assert not (term.course / "release" / ONE).exists()
     shutil.move(source, term.course / "source")
     assert "Ran 0 notebooks" in term.grade()
     assert term[ANN] == 5
@@ -153,6 +155,67 @@ def test_an_emailed_notebook_outlasts_a_copy_of_the_download(term, quick_grade):
     quick_grade(shutil.copy(term.folder / "1-download.zip", term.folder / "1 (1).zip"), term.course)
     assert term.export()[0]["4100"] == "2"
     assert b"leeann_4100_70000_feedback" in (term.folder / "out-feedback.zip").read_bytes()
+
+
+def test_accepting_an_unusable_file_leaves_earlier_work_or_nothing(term):
+    term.canvas(term.work(score=2), term.work())
+    term.canvas(tiny.PDF, week=2, lesson=ONE)
+    term.canvas(term.work(TWO), term.work(score=1), week=3)
+    term.canvas(None, tiny.PDF + b"x", week=4)
+    for lesson, student in ((ONE, ANN), (TWO, BO), ("unknown", BO)):
+        assert tiny.table(term.course)[student, lesson] == "needs-review"
+        accept(term.course, lesson, student)
+    expected = {(ANN, ONE): 2, (ANN, TWO): 3, (BO, ONE): 3, (BO, TWO): "missing"}
+    assert tiny.table(term.course) == expected
+    with pytest.raises(CourseError, match="nothing to accept"):
+        accept(term.course, ONE, ANN)
+
+
+def test_a_helper_that_canvas_has_renamed_is_found(term):
+    files = {"leeann_4100_70000_x.ipynb": term.work(times="from mine import times_one")}
+    term.grade(files | {"leeann_4100_70001_mine-1.py": b"def times_one(a, b): return a * b"})
+    assert term[ANN] == 3
+
+
+def test_a_workbook_that_is_newer_than_a_restored_gradebook_gives_its_marks_back(term):
+    term.canvas(term.work(essay="Because."))
+    marks(term.course)
+    term.enter(0.5)
+    marks(term.course)
+    older = (term.course / "gradebook.db").read_bytes()
+    term.enter(2)
+    marks(term.course)
+    (term.course / "gradebook.db").write_bytes(older)
+    assert "Took 1 marks" in marks(term.course)[0]
+    assert term[ANN] == 5
+
+
+def test_marks_takes_in_a_lessons_own_workbook_too(term):
+    term.canvas(term.work(essay="Because."))
+    marks(term.course, lesson=ONE)
+    term.enter(1, f"marks-{ONE}.xlsx")
+    marks(term.course)
+    assert term[ANN] == 4
+
+
+def test_a_removed_task_is_listed(term):
+    term.canvas(term.work(essay="Because."))
+    tiny.formgrader(term.course, ANN, ONE, "why-one", 2)
+    nb.edit_source(term.course, lambda notebook: notebook.update(cells=notebook["cells"][:-2]), ONE)
+    assert "was removed, which changed the points so far from 5 of 5 to 3 of 3" in term.grade()
+
+
+def test_a_file_that_only_a_hidden_test_names_stays_private_in_a_published_folder(term):
+    def edit(notebook):
+        notebook["cells"].insert(1, nb.markdown("The data are in data/."))
+        test = nb.find(notebook, TIMES)
+        test["source"] = test["source"].replace("12", "int(open('data/key.txt').read())")
+
+    nb.edit_source(term.course, edit, ONE)
+    nb.hand_in(term.course / "source" / ONE, {"data/key.txt": b"12", "data/cars.csv": b"1"})
+    assert "published: data/cars.csv" in term.canvas(term.work())
+    assert [path.name for path in term.course.glob("release/*/data/*")] == ["cars.csv"]
+    assert term[ANN] == 3
 
 
 def test_a_helper_that_arrives_with_a_resubmission_counts(term):

@@ -36,7 +36,7 @@ STUDENTS = "ann", "bo", "cy"
 #: Hands in the right lesson first in every week. Without anyone who does, a download of strays
 #: would look exactly like a download of the other week.
 PUNCTUAL = "dee"
-RECORD = "hand_in", "download", "lesson_decision", "file_decision", "mark"
+RECORD = "hand_in", "download", "lesson_decision", "file_decision", "dismissal", "mark"
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ CREATE TABLE evalkit_hand_in (id TEXT PRIMARY KEY, data TEXT NOT NULL);
 CREATE TABLE evalkit_download (id INTEGER PRIMARY KEY, data TEXT NOT NULL);
 CREATE TABLE evalkit_lesson_decision (id INTEGER PRIMARY KEY, data TEXT NOT NULL);
 CREATE TABLE evalkit_file_decision (id INTEGER PRIMARY KEY, data TEXT NOT NULL);
+CREATE TABLE evalkit_dismissal (id INTEGER PRIMARY KEY, data TEXT NOT NULL);
 CREATE TABLE evalkit_mark (
     id INTEGER PRIMARY KEY,
     student TEXT NOT NULL,

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from evalkit.grading.model import Student
 from evalkit.grading.selection.history import (
+    Dismissal,
     Download,
     File,
     FileDecision,
@@ -53,6 +54,7 @@ class Record:
         lessons, chosen = self._load("evalkit_lesson_decision"), self._load("evalkit_file_decision")
         history.lesson_decisions = [LessonDecision(**fields) for fields in lessons]
         history.file_decisions = [FileDecision(**fields) for fields in chosen]
+        history.dismissals = [Dismissal(**fields) for fields in self._load("evalkit_dismissal")]
         return history
 
     def add_hand_in(self, hand_in: HandIn) -> None:
@@ -72,6 +74,10 @@ class Record:
     def decide_file(self, decision: FileDecision) -> None:
         self.history.file_decisions.append(decision)
         self._add("evalkit_file_decision", decision)
+
+    def dismiss(self, dismissal: Dismissal) -> None:
+        self.history.dismissals.append(dismissal)
+        self._add("evalkit_dismissal", dismissal)
 
     def add_marks(self, student: str, lesson: str, marks: Iterable[GivenMark]) -> None:
         rows = ((student, lesson, *mark) for mark in marks)

@@ -94,7 +94,10 @@ class Enrolment:
     def __init__(self, known: Iterable[Student]) -> None:
         self._by_number: dict[tuple[str, str], str] = {}
         self._by_id: dict[str, Student] = {}
+        self._by_moodle_name: dict[str, set[str]] = defaultdict(set)
         for student in known:
+            if student.platform == "moodle":
+                self._by_moodle_name[student.name].add(student.id)
             self._by_id.setdefault(student.id.casefold(), student)
             if student.platform_id:
                 self._by_number.setdefault((student.platform, student.platform_id), student.id)
@@ -103,6 +106,10 @@ class Enrolment:
         """The platform's id decides, even under a new name. Nobody takes another person's id."""
         if known := self._by_number.get((student.platform, student.platform_id)):
             return replace(student, id=known)
+        # On Moodle only the name links two assignments. It may be a new one, or that of namesakes.
+        is_bare_name = student.platform == "moodle" and student.id == safe_id(student.name)
+        if is_bare_name and (ids := self._by_moodle_name[student.name]):
+            return replace(student, id=min(ids)) if len(ids) == 1 else apart(student)
         other = self._by_id.get(student.id.casefold())
         return apart(student) if other and _are_different(student, other) else student
 

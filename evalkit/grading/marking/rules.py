@@ -54,7 +54,7 @@ def apply(item: Item, marks: Sequence[GivenMark], out_of: float, is_code: bool) 
     scored = [mark for mark in earlier if _has_points(mark)]
     if scored and _is_open_override(scored[-1], share):
         item.doubt = item.doubt or (
-            f"Its score was overridden with {_total(scored[-1]):g}, "
+            f"Its score was overridden with {_described(scored[-1])}, "
             "and the answer or its result has changed since."
         )
         return Marked(item, auto)
@@ -71,6 +71,10 @@ def _has_points(mark: GivenMark) -> bool:
 def _total(mark: GivenMark) -> float:
     base = (mark.tests_gave or 0) * (mark.out_of or 0) if mark.points is None else mark.points
     return base + (mark.extra or 0)
+
+
+def _described(mark: GivenMark) -> str:
+    return f"{_total(mark):g}" + (f" of {mark.out_of:g}" if mark.out_of else "")
 
 
 def _standing(marks: Sequence[GivenMark]) -> list[GivenMark]:

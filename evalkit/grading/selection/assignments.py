@@ -196,15 +196,27 @@ class _Term:
         return frozenset(), Reason.UNCLEAR
 
     def _is_first(self, copy: Copy, lesson: str, assignment: Assignment) -> bool:
-        first, where = self.first[copy.hand_in.student.id, lesson]
-        is_same_file = assignment.is_folder and copy.file.digest == first.file.digest
-        return where is assignment or is_same_file
+        where = self.first[copy.hand_in.student.id, lesson][1]
+        return where is assignment or (assignment.is_folder and self._is_same(copy, lesson))
+
+    def _is_same(self, copy: Copy, lesson: str) -> bool:
+        """Whether this is the very file that the student first handed in for the lesson."""
+        return copy.file.digest == self.first[copy.hand_in.student.id, lesson][0].file.digest
 
     def _new_work(self, assignment: Assignment) -> Iterable[str]:
         """Lessons that somebody hands in for the first time, less those of earlier assignments."""
-        attempts = assignment.attempts()
-        new = {lesson for copy, lesson in attempts if self._is_first(copy, lesson, assignment)}
-        return new if assignment.is_folder else new.difference(self.taken) or new
+        attempts = list(assignment.attempts())
+        firsts = [attempt for attempt in attempts if self._is_first(*attempt, assignment)]
+        new = {lesson for _, lesson in firsts}
+        if assignment.is_folder:
+            return new
+        if untaken := new - self.taken:
+            return untaken
+        # A late download. If a latecomer has also changed another lesson, it could be for either.
+        late = {copy.hand_in.id for copy, _ in firsts}
+        others = ((copy, lesson) for copy, lesson in attempts if lesson not in new)
+        is_unclear = any(c.hand_in.id in late and not self._is_same(c, name) for c, name in others)
+        return () if is_unclear else new
 
     def _resubmitted(self, assignment: Assignment) -> Iterable[str]:
         """Nothing is new. On a platform, that could also be old work in the wrong assignment."""

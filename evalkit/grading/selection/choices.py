@@ -2,11 +2,12 @@
 
 import shlex
 from dataclasses import replace
+from datetime import datetime
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from evalkit.course.paths import Course
-from evalkit.grading.model import Choice, Key, Problem
+from evalkit.grading.model import UNKNOWN, Choice, Key, Problem
 from evalkit.grading.selection.assignments import Assignment, Copy, Reason
 from evalkit.grading.selection.contents import Kind
 from evalkit.grading.selection.history import File
@@ -40,7 +41,7 @@ def _choice(key: Key, ruling: Ruling, candidates: list[Candidate], course: Cours
     )
     if isinstance(ruling.outcome, Problem):
         choice.problem, choice.notes = ruling.outcome, [_cause(ruling)]
-        choice.remedy = _remedy(ruling, key[0], course)
+        choice.remedy = _remedy(ruling, key, course)
         return choice
     choice.notebook, choice.beside = file.kept, counted.beside
     choice.folder = str(PurePosixPath(file.place).parent) if "/" in file.place else ""
@@ -79,23 +80,30 @@ def _declare(assignment: Assignment, lesson: str, course: Course) -> str:
     return course.command("grade", assignment.downloads[-1].path, "--lesson", lesson)
 
 
-def _remedy(ruling: Ruling, student: str, course: Course) -> str:
-    first, assignment = ruling.candidate, ruling.candidate.assignment
+def _day(copy: Copy) -> str:
+    when = copy.hand_in.submitted or datetime.fromtimestamp(copy.last[0]).isoformat()
+    return f" of {when[:16].replace('T', ' ')}" if copy.last[0] else ""
+
+
+def _remedy(ruling: Ruling, key: Key, course: Course) -> str:
+    """The ways to settle a problem, each with its command."""
+    first, assignment, student = ruling.candidate, ruling.candidate.assignment, key[0]
     if ruling.outcome not in (Problem.UNREADABLE, Problem.WHICH_LESSON):
-        commands = (_count(each.copy, student, course) for each in (first, *ruling.others))
-        return "Choose the file that counts: " + "  or  ".join(commands)
+        return "  ".join(
+            f"To count `{copy.file.place}`{_day(copy)}: {_count(copy, student, course)}"
+            for copy in (each.copy for each in (first, *ruling.others))
+        )
     lesson = next(iter(first.copy.contents.attempted), None)
     if lesson and lesson not in course.lessons():
         add = shlex.join(["evalkit", "init", str(course.root.absolute()), "--lessons", lesson])
-        return f"To add that lesson and grade it: {add} && {course.command('grade')}"
-    if ruling.outcome is Problem.WHICH_LESSON and not assignment.is_stated:
-        return f"Say which lesson the download is for: {_declare(assignment, 'LESSON', course)}"
-    emailed = course.command("grade", "NOTEBOOK.ipynb", "--student", student)
-    ways = [f"Get the notebook, and run: {emailed}"]
-    readable = [first.copy] if first.copy.contents.kind is Kind.NOTEBOOK and lesson else []
-    for copy in readable + [each.copy for each in ruling.others if each.has_answers]:
-        ways.append(f"To count `{copy.file.place}`: {_count(copy, student, course)}")
-    return "  ".join(ways)
+        way = f"To add that lesson and grade it: {add} && {course.command('grade')}"
+    elif ruling.outcome is Problem.WHICH_LESSON and not assignment.is_stated:
+        way = f"Say which lesson the download is for: {_declare(assignment, 'LESSON', course)}"
+    else:
+        emailed = course.command("grade", "NOTEBOOK.ipynb", "--student", student)
+        way = f"Get the notebook, and run: {emailed}"
+    accept = course.command("accept", "--lesson", key[1], "--student", student)
+    return f"{way}  Or, to go on without this file: {accept}"
 
 
 class Outcome(NamedTuple):
@@ -128,7 +136,10 @@ def _outcome(copy: Copy, assignment: Assignment, own: list[Ruling], course: Cour
     for ruling in own:
         counted = ruling.candidate
         if isinstance(ruling.outcome, Problem):
-            if any(each.copy.file == copy.file for each in (counted, *ruling.others)):
+            is_stray = counted.lesson not in (UNKNOWN, *copy.contents.attempted)
+            is_stray &= bool(copy.contents.attempted) and not copy.contents.problem
+            named = (each.copy.file for each in (counted, *ruling.others))
+            if copy.file in named and not is_stray:
                 return Outcome(f"needs review: {_cause(ruling)}")
         elif counted.copy.file == copy.file:
             return Outcome(f"graded as {counted.lesson}, because {ruling.outcome.value}")
@@ -152,7 +163,7 @@ def _set_aside(
         remedy = "The earlier work counts." if is_later and alone else ""
         return Outcome("set aside: it holds no answers", remedy)
     lesson = contents.attempted[0]
-    remedy = f"To make it count: {_count(copy, copy.hand_in.student.id, course)}"
+    remedy = f"To count it as {lesson}: {_count(copy, copy.hand_in.student.id, course)}"
     if ruling and ruling.candidate.copy.file.digest == copy.file.digest:
         is_new_attempt = copy.file.attempt > ruling.candidate.copy.file.attempt
         text = f"set aside: the same file is on record for {lesson}"

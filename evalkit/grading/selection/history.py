@@ -89,6 +89,16 @@ class FileDecision:
     known: list[str]  #: The digests of the student's files that were on record at the time.
     #: False if an earlier evalkit chose it. It then yields to any file that is not `known`.
     by_instructor: bool = True
+    time: float = 0  #: When it was made, in Unix seconds.
+
+
+@dataclass(frozen=True)
+class Dismissal:
+    """The instructor has seen that these files cannot be graded as the lesson, and left it so."""
+
+    student: str
+    lesson: str
+    files: list[str]  #: Their digests.
 
 
 @dataclass
@@ -99,6 +109,7 @@ class History:
     downloads: dict[str, Download] = field(default_factory=dict)
     lesson_decisions: list[LessonDecision] = field(default_factory=list)
     file_decisions: list[FileDecision] = field(default_factory=list)
+    dismissals: list[Dismissal] = field(default_factory=list)
 
     def add_download(self, download: Download) -> bool:
         """Returns whether the download adds anything to what is known."""

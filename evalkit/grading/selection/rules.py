@@ -1,5 +1,6 @@
 """Which of one student's files for one lesson counts. Each rule gives its reason, or asks."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,9 @@ from evalkit.grading.model import Problem, version_of
 from evalkit.grading.selection.assignments import Assignment, Copy, Reason
 from evalkit.grading.selection.contents import Kind, Work
 from evalkit.grading.selection.history import Dates, FileDecision
+
+#: Canvas renames `helper.py` to `helper-1.py` when a student uploads that name again.
+_CANVAS_NUMBER = re.compile(r"-\d+(?=\.\w+$)")
 
 
 class Rule(Enum):
@@ -49,7 +53,10 @@ class Candidate:
 
     @property
     def beside(self) -> dict[str, str]:
-        return {other.file.place: other.file.kept for other in self.companions}
+        given = {other.file.place: other.file.kept for other in self.companions}
+        if self.copy.hand_in.student.platform != "canvas":
+            return given
+        return {_CANVAS_NUMBER.sub("", place): kept for place, kept in given.items()} | given
 
     @property
     def version(self) -> str:
@@ -123,7 +130,7 @@ def choose(
         return _by_evidence(candidates)
     if isinstance(ruling.outcome, Problem):
         return ruling
-    if newer := _handed_in_since(ruling.candidate, candidates, known):
+    if newer := _handed_in_since(decision, ruling.candidate, candidates):
         return Ruling(ruling.candidate, Problem.RESUBMITTED, newer)
     return Ruling(ruling.candidate, Rule.DECIDED)
 
@@ -133,15 +140,24 @@ def _is_new(candidate: Candidate, known: Collection[str]) -> bool:
 
 
 def _handed_in_since(
-    chosen: Candidate, candidates: Sequence[Candidate], known: Collection[str]
+    decision: FileDecision, chosen: Candidate, candidates: Sequence[Candidate]
 ) -> list[Candidate]:
-    """Work that supersedes the files among which the instructor chose."""
-    if all(each.copy.file.digest not in known for each in candidates):
+    """The work that would count without the decision, if the instructor cannot have seen it.
+
+    Work is taken as seen if it was on record, or if it is the student's first and its download
+    is older than the decision.
+    """
+    if not candidates:
         return []
-    ruling = _by_evidence(candidates)
-    considered = {*known, chosen.copy.file.digest}
-    latest = (each for each in (ruling.candidate, *ruling.others) if each.has_answers)
-    return [each for each in latest if each.copy.file.digest not in considered]
+    ruling, seen = _by_evidence(candidates), {*decision.known, chosen.copy.file.digest}
+    is_first = all(each.copy.file.digest not in decision.known for each in candidates)
+    return [
+        each
+        for each in (ruling.candidate, *ruling.others)
+        if each.has_answers
+        and each.copy.file.digest not in seen
+        and not (is_first and each.copy.first[1] < decision.time)
+    ]
 
 
 def _by_evidence(candidates: Sequence[Candidate]) -> Ruling:

@@ -29,8 +29,11 @@ class Selection:
         self.candidates: dict[Key, list[Candidate]] = defaultdict(list)
         #: For each hand-in without usable work, the file that best explains why.
         self._unusable: list[Candidate] = []
+        self._dismissed = {
+            (each.student, each.lesson, file) for each in history.dismissals for file in each.files
+        }
         for assignment in self.assignments:
-            for candidate in self._candidates_in(assignment):
+            for candidate in filter(self._is_open, self._candidates_in(assignment)):
                 self.candidates[candidate.copy.hand_in.student.id, candidate.lesson] += [candidate]
         self._separate_namesakes()
         decided = self._decided(contents)
@@ -40,9 +43,22 @@ class Selection:
         }
         self._add_unplaced()
 
+    def ungradable(self, key: Key) -> list[str]:
+        """The digests of the files that keep a student's lesson in review by being unusable."""
+        ruling = self.rulings.get(key)
+        if ruling is None or ruling.outcome not in (Problem.UNREADABLE, Problem.WHICH_LESSON):
+            return []
+        own = self.candidates.get(key) or [ruling.candidate]
+        return sorted({each.copy.file.digest for each in own if each.problem})
+
     def assignment_of(self, download: str) -> Assignment:
         wanted = self.history.downloads[download]
         return next(a for a in self.assignments if any(d is wanted for d in a.downloads))
+
+    def _is_open(self, candidate: Candidate) -> bool:
+        """False for a file that cannot be graded, once the instructor accepts that."""
+        key = candidate.copy.hand_in.student.id, candidate.lesson, candidate.copy.file.digest
+        return not candidate.problem or key not in self._dismissed
 
     def _candidates_in(self, assignment: Assignment) -> Iterator[Candidate]:
         due = assignment.lessons & self.course
@@ -113,10 +129,12 @@ class Selection:
         seen: dict[str, set[str]] = defaultdict(set)
         for decision in self.history.file_decisions:
             seen[self.history.hand_ins[decision.hand_in].student.id].update(decision.known)
+        accepted = {(student, file) for student, _, file in self._dismissed}
         for each in sorted(self._unusable, key=lambda each: (each.copy.order, each.copy.file)):
             student = each.copy.hand_in.student.id
             is_settled = any(_settles(ruling, each) for ruling in by_student[student])
-            if not (is_settled or each.copy.file.digest in seen[student]):
+            digest = each.copy.file.digest
+            if not (is_settled or digest in seen[student] or (student, digest) in accepted):
                 self.rulings[student, UNKNOWN] = Ruling(each, Problem.WHICH_LESSON)
 
 

@@ -54,7 +54,7 @@ def test_only_the_latest_backups_are_kept(graded, quick_grade):
     for day in range(10, 25):
         (graded / "backups" / f"gradebook-2020-01-{day}-120000-0.db").touch()
     quick_grade(None, graded, regrade=True)
-    kept = sorted(path.name for path in (graded / "backups").iterdir())
+    kept = sorted(path.name for path in graded.glob("backups/*.db"))
     assert (len(kept), kept[0]) == (10, "gradebook-2020-01-16-120000-0.db")
 
 

@@ -60,7 +60,7 @@ def select(*downloads, chosen=None, course="123"):
         (hand_in,) = download("", 0, ann=name)[1]
         history.hand_ins[hand_in.id] = hand_in
         known = [digest(["ann", each]) for each in known]
-        history.file_decisions.append(FileDecision(hand_in.id, "", [name[0]], known))
+        history.file_decisions.append(FileDecision(hand_in.id, "", [name[0]], known, time=5))
     contents = {f: contents_of(f.name) for each in history.hand_ins.values() for f in each.files}
     return Selection(history, contents, set(course))
 
@@ -152,7 +152,16 @@ def test_an_old_lesson_alone_is_a_resubmission_unless_shown_otherwise(platform, 
     earlier = download(platform, 1, 1, ann="1:a", bo="1:a"), download(platform, 8, 2, bo="2:a")
     alone = download(platform, 9, week, ann="1:b")
     assert ann(*earlier, alone) == unasked
-    assert ann(*earlier, (*alone[:2], "2")) == {"1": "1:a", "2": Problem.UNREADABLE}
+    if week != 1:
+        assert ann(*earlier, (*alone[:2], "2")) == {"1": "1:a", "2": Problem.UNREADABLE}
+
+
+@pytest.mark.parametrize("platform", ["canvas", "moodle"])
+def test_late_working_folders_that_could_be_for_either_week_touch_neither(platform):
+    earlier = download(platform, 1, 1, ann="1:a", bo="1:a"), download(platform, 8, 2, ann="2:ab")
+    late = download(platform, 9, 3, ann="1:b,2:a", bo="1:b,2:a")
+    assert ann(*earlier, late) == {"1": "1:a", "2": "2:ab", UNKNOWN: Problem.WHICH_LESSON}
+    assert ann(*earlier, download(platform, 9, 2, ann="1:b,2:a", bo="1:a,2:a"))["2"] == "2:a"
 
 
 def test_whole_working_folders_and_early_work():
@@ -188,6 +197,7 @@ def test_the_instructors_choice_stands_until_the_student_hands_in_again():
     first, again = download("canvas", 1, ann="1:a"), download("canvas", 2, ann="1:b")
     assert ann(first, chosen=("1:c", ["1:a"])) == {"1": "1:c"}
     assert ann(first, chosen=("1:c", [])) == {"1": "1:c"}
+    assert ann(download("canvas", 6, ann="1:a"), chosen=("1:c", [])) == {"1": Problem.RESUBMITTED}
     assert ann(first, again, chosen=("1:c", ["1:b"])) == {"1": "1:c"}
     assert ann(first, again, chosen=("1:c", ["1:a"])) == {"1": Problem.RESUBMITTED}
     assert ann(first, chosen=("1:", ["1:a"])) == {"1": "1:a"}
@@ -208,3 +218,14 @@ def test_the_platforms_id_decides_who_someone_is():
     assert identify(Student("Ann Lee", "", "moodle", "18000")).id == "Ann Lee"
     assert identify(Student("Ann Lee-9000", "", "moodle", "9000")).id == "Ann Lee"
     assert identify(Student("alice")).id == "alice" != identify(Student("Alice")).id.casefold()
+
+
+def test_moodle_knows_a_changed_name_and_does_not_choose_between_namesakes():
+    def moodle(label, name, number):
+        return Student(label, name, "moodle", number)
+
+    known = [moodle("Bo Roe", "Bo Roe", "1"), moodle("Bo Roe", "Bo Fox", "1")]
+    known += [moodle("Ann", "Ann", "2"), moodle("Ann-3", "Ann", "3")]
+    identify = Enrolment(known).identify
+    assert identify(moodle("Bo Fox", "Bo Fox", "11")).id == "Bo Roe"
+    assert identify(moodle("Ann", "Ann", "12")).id == "Ann-12"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from evalkit.course import files
 from evalkit.grading.marking.workbook import reading, writing
-from evalkit.grading.marking.workbook.contents import Contents, Key, reference
+from evalkit.grading.marking.workbook.contents import Contents, Key, reference, rescale
 from evalkit.grading.model import Item, Mark, Question, Result
 
 #: What earlier reads of this workbook returned since it was written, by student, lesson, question.
@@ -28,6 +28,13 @@ def _items(questions: list[Question], results: list[Result]) -> dict[Key, Item]:
     }
 
 
+def _as_stored(key: Key, item: Item | None, out_of: float) -> Mark:
+    """A row as it would be if it showed what the gradebook holds."""
+    points, comment = (rescale(item.score, item.max, out_of), item.comment) if item else (None, "")
+    lesson, _, question = key[1].partition("/")
+    return Mark(key[0], lesson, question, points, comment, out_of)
+
+
 class Workbook:
     """A workbook that is loaded once, to be read and then written. It need not exist yet."""
 
@@ -39,17 +46,27 @@ class Workbook:
         #: The row keeps its mark, which a later read takes if the answer returns. So while
         #: this list is not empty, the workbook must be read again even if its bytes are the same.
         self.waiting: list[str] = []
+        #: Names this writing of the file, and is saved in it. Empty if it has no name.
+        self.edition = self._contents.edition
 
-    def read(self, questions: list[Question], results: list[Result]) -> list[Mark]:
+    def read(
+        self, questions: list[Question], results: list[Result], take_all: bool = False
+    ) -> list[Mark]:
         """The marks that the marker changed, each with its whole points and comment.
 
-        If any row is refused, the error lists every such row and nothing is returned.
+        With `take_all`, every row that differs from the results counts as changed. If any row is
+        refused, the error lists every such row and nothing is returned.
         """
-        marks, self.waiting = reading.changes(self._contents, questions, _items(questions, results))
+        contents, items = self._contents, _items(questions, results)
+        for key in contents.rows if take_all else ():
+            if written := contents.written(key):
+                contents.taken[key] = _as_stored(key, items.get(key), written.out_of or 0)
+        marks, self.waiting = reading.changes(contents, questions, items)
         return marks
 
     def write(self, questions: list[Question], results: list[Result]) -> None:
         """Bring these questions' sheets up to date and save. Call this last, and only once."""
+        self._contents.edition = self.edition
         writing.update(self._contents, questions, _items(questions, results))
         with files.replacing(self._contents.path) as file:
             self._contents.book.save(file)

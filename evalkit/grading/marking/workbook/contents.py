@@ -18,7 +18,7 @@ from evalkit.grading.model import Item, Mark
 COLUMNS = ("Student", "Answer", "Points", "Comment", "Question")
 NOTICE = "From evalkit"  #: A further column, which is added when there is something to say.
 GUIDE = ("Prompt", "Model answer", "Rubric", "To mark")  #: The labels above the answers.
-_RECORD = "evalkit record"
+_RECORD, _EDITION = "evalkit record", "edition"
 
 Key = tuple[str, str]  #: The student's id, and the question's reference.
 
@@ -133,6 +133,7 @@ class Contents:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.taken: dict[Key, Mark] = {}
+        self.edition = ""
         self._record: dict[Key, Written] = {}  #: By the digests of the key.
         if path.exists():
             self.book = _load(path)
@@ -159,7 +160,9 @@ class Contents:
             )
         for line in self.book[_RECORD].iter_rows(min_col=1, max_col=8):
             student, question, answer, answer_cell, _, comment, _, formulas = map(cells.text, line)
-            if re.fullmatch(r"h[0-9a-f]{20}", student):
+            if student == _EDITION:
+                self.edition = question.removeprefix("e")
+            elif re.fullmatch(r"h[0-9a-f]{20}", student):
                 points, out_of = cells.points(line[4]), cells.points(line[6])
                 written = Written(answer, answer_cell, points, comment, out_of, formulas)
                 self._record[student, question] = written
@@ -204,5 +207,6 @@ class Contents:
         sheet = self.book.create_sheet(_RECORD)
         sheet.sheet_state = "hidden"
         sheet.append(["student", "question", *(column.name for column in fields(Written))])
+        sheet.append([_EDITION, f"e{self.edition}"])  # The letter keeps it from becoming a number.
         for key, written in self._record.items():
             sheet.append([*key, *astuple(written)])
