@@ -111,7 +111,7 @@ def _add_hand_ins(book: Gradebook, course: Course, records: list[Fields]) -> Non
     for (lesson, _), download in downloads.items():
         book.record.add_download(download)
         if lesson != UNKNOWN:
-            book.record.decide_lessons(LessonDecision(download.id, [lesson]))
+            book.record.decide_lessons(LessonDecision(download.id, [lesson], by_instructor=False))
 
 
 def _files(record: Fields, originals: Mapping[str, str]) -> list[File]:

@@ -95,7 +95,8 @@ def find(
             each.lessons, each.reason = frozenset([name]), Reason.NAMED
     for decision in history.lesson_decisions:
         each = owner[decision.download]
-        each.lessons, each.reason = frozenset(decision.lessons), Reason.DECIDED
+        kept = frozenset() if decision.by_instructor else each.lessons
+        each.lessons, each.reason = kept.union(decision.lessons), Reason.DECIDED
     by_platform = defaultdict(list)
     for each in assignments:
         by_platform[each.hand_ins[0][0].hand_in.student.platform].append(each)

@@ -136,10 +136,8 @@ def _outcome(copy: Copy, assignment: Assignment, own: list[Ruling], course: Cour
     for ruling in own:
         counted = ruling.candidate
         if isinstance(ruling.outcome, Problem):
-            is_stray = counted.lesson not in (UNKNOWN, *copy.contents.attempted)
-            is_stray &= bool(copy.contents.attempted) and not copy.contents.problem
             named = (each.copy.file for each in (counted, *ruling.others))
-            if copy.file in named and not is_stray:
+            if copy.file in named and not _is_stray(copy, counted.lesson):
                 return Outcome(f"needs review: {_cause(ruling)}")
         elif counted.copy.file == copy.file:
             return Outcome(f"graded as {counted.lesson}, because {ruling.outcome.value}")
@@ -148,6 +146,13 @@ def _outcome(copy: Copy, assignment: Assignment, own: list[Ruling], course: Cour
     lessons = copy.contents.attempted or list(copy.contents.work)
     concerned = (ruling for ruling in own if ruling.candidate.lesson in lessons)
     return _set_aside(copy, assignment, next(concerned, None), course)
+
+
+def _is_stray(copy: Copy, lesson: str) -> bool:
+    """Whether it is readable work on another lesson than the one that it was handed in for."""
+    contents = copy.contents
+    is_work = bool(contents.attempted) and not contents.problem
+    return is_work and lesson not in (UNKNOWN, *contents.attempted)
 
 
 def _set_aside(

@@ -77,6 +77,8 @@ class LessonDecision:
 
     download: str
     lessons: list[str]
+    #: False if an earlier evalkit graded it so. It then adds to the decisions on linked downloads.
+    by_instructor: bool = True
 
 
 @dataclass(frozen=True)

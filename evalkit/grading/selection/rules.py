@@ -47,7 +47,7 @@ class Candidate:
     @property
     def is_surely_due(self) -> bool:
         """Whether its download is known to be for this lesson."""
-        if self.assignment.is_folder or self.assignment.is_stated:
+        if self.assignment.is_stated or self.assignment.is_folder:
             return self.lesson in self.assignment.lessons
         return self.assignment.lessons == {self.lesson}
 
@@ -124,7 +124,8 @@ def choose(
     known = set(decision.known)
     if not decision.by_instructor:
         version = chosen[0].version
-        return _by_evidence([c for c in candidates if c.version == version or _is_new(c, known)])
+        remaining = [c for c in candidates if c.version == version or _is_new(c, known)]
+        return _by_evidence(remaining or chosen)
     ruling = _by_evidence(chosen)
     if ruling.outcome is Rule.BLANK and any(each.has_answers for each in candidates):
         return _by_evidence(candidates)

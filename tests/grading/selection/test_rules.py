@@ -203,6 +203,20 @@ def test_the_instructors_choice_stands_until_the_student_hands_in_again():
     assert ann(first, chosen=("1:", ["1:a"])) == {"1": "1:a"}
 
 
+def test_a_chosen_folder_with_two_notebooks():
+    assert ann(chosen=("1:a,1:ab", [])) == {"1": "1:ab"}
+    assert ann(chosen=("1:a,1:b", [])) == {"1": Problem.RIVALS}
+
+
+def test_an_upgrade_keeps_both_lessons_of_one_upload():
+    downloads = download("moodle", 0, 1, ann="1:a"), download("moodle", 0, 1, ann="2:a")
+    history = select(*downloads).history
+    for (each, *_), lesson in zip(downloads, "12", strict=True):
+        history.lesson_decisions.append(LessonDecision(each.id, [lesson], by_instructor=False))
+    contents = {f: contents_of(f.name) for each in history.hand_ins.values() for f in each.files}
+    assert list(Selection(history, contents, {"1", "2"}).rulings) == [("ann", "1"), ("ann", "2")]
+
+
 def test_moodle_namesakes_in_separate_downloads_stay_apart():
     first = download("moodle", 1, 1, ann="1:a", bo="1:a")
     rulings = select(first, download("moodle", 2, 1, ann2="1:b", bo="1:a")).rulings
