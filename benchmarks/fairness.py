@@ -22,8 +22,9 @@ def main() -> int:
             right = support.right_answers(lesson, exercise.name)
             answers += len(right)
             for seed in range(options.seeds):
-                judge = Judge(exercise, str(seed))
+                judges = [Judge(exercise, str(seed), keep_arguments=k) for k in (True, False)]
                 for source, answer in right.items():
+                    judge = judges[support.is_right_only_in_first_release(source)]
                     if not (verdict := judge.check(answer, hidden=True)).passed:
                         failures += 1
                         print(f"{lesson}, {source}, seed {seed}:\n{verdict}")

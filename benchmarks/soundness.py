@@ -104,7 +104,7 @@ def main(wanted: list[str]) -> int:
         unused = set(equivalent)
         namespace = support.answers_in(support.master(lesson))
         for exercise in support.exercises(lesson):
-            judge = Judge(exercise, "soundness")
+            judge = Judge(exercise, "soundness", keep_arguments=True)
             source = support.answer_source(support.master(lesson), exercise.name)
             for line, text in mutants(source):
                 key = f"{exercise.name}: {line}"

@@ -42,6 +42,11 @@ def fresh_notebook():
     notebook._hints_given.clear()
 
 
+@pytest.fixture(autouse=True)
+def time_to_spare(monkeypatch):
+    monkeypatch.setattr("evalkit.exercises.checking.DIAGNOSIS_SECONDS", 60)
+
+
 def answer(source, name="rmse"):
     return run(source, {"__name__": "__main__", "np": np, "evalkit": evalkit})[name]
 
@@ -62,7 +67,8 @@ def test_a_failure_shows_the_smallest_case_and_the_mistake():
     assert complaint(RMSE.replace("np.sqrt", "")) == (
         "✗ rmse: not yet rmse(np.array([10, 20, 30]), np.array([11, 18, 36])) "
         "gave 13.6667; expected 3.69685. Your results match the MSE. One step is left: the root, "
-        'which restores y\'s unit. Stuck? hint("rmse")'
+        "which restores y's unit. Line 2: return (np.mean(np.subtract(a, b) ** 2)) "
+        'Stuck? hint("rmse")'
     )
 
 

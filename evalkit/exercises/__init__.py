@@ -12,11 +12,12 @@ from evalkit.exercises.shapes import (
     Mapping,
     Matrix,
     Number,
+    Share,
     Tuple,
     Vector,
     same,
 )
-from evalkit.exercises.spec import Case, Exercise, Seen, require
+from evalkit.exercises.spec import Case, Exercise, Seen, require, require_target
 
 # The grader imports this package before it runs any answer. Its workers then share one loaded
 # reference, and can restore any function of `evalkit` that an answer replaces.
@@ -40,12 +41,14 @@ __all__ = [
     "Number",
     "Record",
     "Seen",
+    "Share",
     "Tuple",
     "Vector",
     "check",
     "hint",
     "model_answer",
     "require",
+    "require_target",
     "same",
     "solution",
 ]

@@ -1,114 +1,141 @@
 """The half of a check that needs no student code: turn a probe's records into a verdict."""
 
 import hashlib
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from evalkit.exercises.diagnosis import Explanation, explain
 from evalkit.exercises.plain import describe
 from evalkit.exercises.probe import CallResult, Probe, quiet
 from evalkit.exercises.shapes import WrongShape, same
-from evalkit.exercises.spec import Case, Exercise, Flaw, Function, Mistake, Seen
-from evalkit.exercises.verdict import Verdict, show, show_call
+from evalkit.exercises.spec import Case, Exercise, Flaw, Function, MissedTarget, Mistake, Seen
+from evalkit.exercises.trial import Fault, Trial, simplest_failure
+from evalkit.exercises.verdict import Cause, Source, Verdict, show, show_call
 
 PRACTICE_SEED = "practice"
 UNUSABLE = "The check could not use this result. Compare it with what the task asks for."
-_NOTHING = object()
-
-
-@dataclass(frozen=True)
-class _Failure:
-    """One failed case. `general` describes it without giving the case away."""
-
-    index: int
-    findings: tuple[str, ...]
-    general: str = ""
+_log = logging.getLogger(__name__)
 
 
 class Judge:
     """Judges any number of answers to one exercise under one course seed.
 
-    Its cases are the visible ones, followed by the hidden ones.
+    Its cases are the visible ones, followed by the hidden ones. With `keep_arguments`, an answer
+    that changes its arguments fails.
     """
 
-    def __init__(self, exercise: Exercise, seed: str = PRACTICE_SEED) -> None:
+    def __init__(
+        self, exercise: Exercise, seed: str = PRACTICE_SEED, *, keep_arguments: bool = False
+    ) -> None:
         self.exercise = exercise
-        self._seed = seed
+        self.seed = seed
+        self.keep_arguments = keep_arguments
         self._expected: dict[int, Any] = {}
-        self._behaviour: dict[tuple[str, int], CallResult] = {}
+        self._known_trials: dict[tuple[str, int], Trial] = {}
 
     @cached_property
     def visible(self) -> list[Case]:
         cases = self.exercise.cases
+        later = self.exercise.later_cases if self.keep_arguments else ()
         with quiet():
-            return list(cases() if callable(cases) else cases)
+            return [*(cases() if callable(cases) else cases), *later]
 
     @cached_property
     def cases(self) -> list[Case]:
-        digest = hashlib.sha256(f"{self._seed}/{self.exercise.name}".encode()).digest()
+        digest = hashlib.sha256(f"{self.seed}/{self.exercise.name}".encode()).digest()
         with quiet():
             hidden = list(self.exercise.hidden(np.random.default_rng(list(digest))))
         return self.visible + hidden
 
     def probe(self, *, hidden: bool) -> Probe:
         cases = self.cases if hidden else self.visible
-        return Probe(cases, self.exercise.observe, self.exercise.forbidden)
+        return Probe(cases, self.exercise.observe, self.exercise.forbidden, self.keep_arguments)
+
+    def further_probe(self, done: int) -> Probe:
+        """The cases after the first `done`. A few tiny cases can fit a wrong cause by chance."""
+        return Probe(self.cases[done:], self.exercise.observe, (), self.keep_arguments)
 
     def check(self, function: Any, *, hidden: bool) -> Verdict:
-        """Probe and judge in this process."""
+        """Probe and judge in this process, with no time limit and no look at the code."""
         records = self.probe(hidden=hidden).run(function)
-        verdict = self.verdict(records, hidden=hidden)
-        if verdict.mistake and not hidden:
-            # A few tiny cases can agree with a misconception by chance, so ask for more evidence.
-            records += Probe(self.cases[len(records) :], self.exercise.observe).run(function)
-            verdict = self.verdict(records, hidden=False)
-        return verdict
+        if self.passes(records):
+            return Verdict(self.exercise.name, "passed")
+        records += self.further_probe(len(records)).run(function)
+        return self.verdict(records, hidden=hidden)
+
+    def passes(self, records: Sequence[CallResult]) -> bool:
+        return not self.refusal(records) and not any(t.fault for t in self.trials(records))
 
     def verdict(self, records: Sequence[CallResult], *, hidden: bool) -> Verdict:
-        """Only visible cases count unless `hidden`. All records help to name the mistake."""
-        name = self.exercise.name
-        if refusal := self._refusal(records):
-            return refusal
-        with quiet():
-            failures = [f for i, record in enumerate(records) if (f := self._failure(i, record))]
-            visible = [f for f in failures if f.index < len(self.visible)]
-            if not (failures if hidden else visible):
-                return Verdict(name, "passed")
-            first = min(visible or failures, key=lambda f: _simplicity(self._case(f.index)))
-            mistake = self._diagnose(records, {f.index for f in failures}, first.index)
-        case = self._case(first.index)
-        if visible:
-            findings = first.findings
-        else:
+        """Only visible cases count unless `hidden`. All records help to find the cause."""
+        return self.refusal(records) or self.verdict_on(self.trials(records), hidden=hidden)
+
+    def verdict_on(self, trials: list[Trial], *, hidden: bool) -> Verdict:
+        if not any(trial.fault and (hidden or trial.is_visible) for trial in trials):
+            return Verdict(self.exercise.name, "passed")
+        shown = simplest_failure(trials)
+        try:
+            with quiet():
+                found = explain(self.exercise, trials, shown, self._known_trial)
+        except Exception:  # The grade must not depend on the explanation.
+            _log.exception("Could not explain a failure of %s.", self.exercise.name)
+            found = Explanation()
+        verdict = self.report(shown)
+        return replace(
+            verdict,
+            findings=(*verdict.findings, *found.findings),
+            mistake=found.mistake,
+            explanation=found.text,
+            cause=found.cause,
+            uses=tuple(trials[0].record.get("uses", ())),
+        )
+
+    def report(self, trial: Trial) -> Verdict:
+        """What happened in a failed trial. Of a hidden case it tells only the kind."""
+        name, case, error = self.exercise.name, trial.case, trial.record.get("error")
+        verdict = Verdict(name, "not yet")
+        if error and error["line"]:
+            source = Source((error["line"],), error["number"], error["number"])
+            verdict = replace(verdict, source=source)
+        if not trial.is_visible:
             when = f"when {case.about}" if case.about else "on other inputs of the same kind"
-            findings = (f"It passes the visible cases, but fails {when}.", first.general)
-        named = (mistake.name, mistake.explanation) if mistake else ("", "")
-        uses = tuple(records[0].get("uses", ()))
-        call, condition = (show_call(name, case), case.about) if visible else ("", "")
-        return Verdict(name, "not yet", findings, *named, uses, call=call, condition=condition)
+            raised = (f"It raised {error['type']}.",) if error else ()
+            finding = f"It passes the visible cases, but fails {when}."
+            return replace(verdict, findings=(finding, *raised))
+        gave, expected, findings = _difference(trial)
+        return replace(
+            verdict,
+            findings=findings,
+            condition=case.about,
+            call=show_call(name, case),
+            gave=gave,
+            expected=expected,
+            raised=f"{error['type']}: {error['message']}" if error else "",
+            printed=trial.record.get("printed", "").strip(),
+        )
 
-    def _case(self, index: int) -> Case:
-        return self.visible[index] if index < len(self.visible) else self.cases[index]
-
-    def _refusal(self, records: Sequence[CallResult]) -> Verdict | None:
+    def refusal(self, records: Sequence[CallResult]) -> Verdict | None:
         """The verdict on something that is not an answer of the student's own."""
         name, first = self.exercise.name, records[0]
+        refusal = Verdict(name, "not yet", cause=Cause.NOT_AN_ANSWER)
         if "uncallable" in first:
-            finding = (
+            explanation = (
                 f"`{name}` is {describe(first['uncallable'])}, not a function. Has another "
                 "line reused the name? Run the answer cell again."
             )
-            return Verdict(name, "not yet", (finding,))
+            return replace(refusal, explanation=explanation)
         error = first.get("error", {})
         if error.get("type") == "NotImplementedError":
             if error["in"] in ("", name):
                 finding = "Put your code in place of the `raise` line, and run that cell."
                 return Verdict(name, "not attempted", (finding,))
-            finding = f"It calls `{error['in']}`, which is not written yet. Finish that first."
-            return Verdict(name, "not yet", (finding,))
+            explanation = f"It calls `{error['in']}`, which is not written yet. Finish that first."
+            return replace(refusal, explanation=explanation, cause=Cause.EARLIER_FUNCTION)
         if "borrowed" in first:
             package, _, function = first["borrowed"].partition(".")
             explanation = (
@@ -116,18 +143,60 @@ class Judge:
                 "do in a project, but this exercise asks you to compute it yourself. "
                 "Your own earlier functions are welcome."
             )
-            return Verdict(name, "not yet", (), "borrowed_answer", explanation)
+            return replace(refusal, mistake="borrowed_answer", explanation=explanation)
         return None
 
-    def _read(self, record: CallResult) -> Any:
-        value = self.exercise.returns.read(record["value"])
-        return Seen(value, record["evidence"]) if self.exercise.observe else value
+    def trials(self, records: Sequence[CallResult]) -> list[Trial]:
+        with quiet():
+            return [self.trial(index, record) for index, record in enumerate(records)]
 
-    def _value(self, record: CallResult) -> Any:
-        try:
-            return self._read(record)
-        except (KeyError, WrongShape, OverflowError):
-            return _NOTHING
+    def trial(self, index: int, record: CallResult) -> Trial:
+        """Judge the record of one case. Call this inside `quiet`."""
+        trial = self._read(index, record)
+        if trial.fault is None:
+            trial.fault = self._fault_in_value(trial)
+        if trial.fault is None and "changed" in record:
+            trial.fault = Fault.CHANGED_ARGUMENT
+        return trial
+
+    def _case(self, index: int) -> Case:
+        return self.visible[index] if index < len(self.visible) else self.cases[index]
+
+    def _read(self, index: int, record: CallResult) -> Trial:
+        """A trial with its value, or with the reason why it has none."""
+        trial = Trial(index, self._case(index), record, index < len(self.visible))
+        if "stopped" in record:
+            trial.fault = Fault.STOPPED
+        elif "error" in record:
+            trial.fault = Fault.EXCEPTION
+        elif record["value"] is None:
+            trial.fault = Fault.NO_RESULT
+        else:
+            try:
+                value = self.exercise.returns.read(record["value"])
+                trial.value = Seen(value, record["evidence"]) if self.exercise.observe else value
+            except WrongShape as wrong:
+                found = f"{wrong.where} is {wrong.found}, but the task asks for {wrong.wanted}."
+                trial.fault, trial.complaint = Fault.WRONG_SHAPE, found[0].upper() + found[1:]
+            except OverflowError:
+                trial.fault = Fault.UNUSABLE
+        return trial
+
+    def _fault_in_value(self, trial: Trial) -> Fault | None:
+        exercise, case = self.exercise, trial.case
+        if exercise.properties is not None:
+            try:
+                exercise.properties(trial.value, *case.args, **case.kwargs)
+            except Flaw as flaw:
+                trial.complaint = str(flaw)
+                return Fault.MISSED_TARGET if isinstance(flaw, MissedTarget) else Fault.BROKEN_RULE
+            except (ArithmeticError, LookupError, TypeError, ValueError):
+                return Fault.UNUSABLE
+        if exercise.reference is not None:
+            trial.expected = self._expectation(exercise.reference, trial.index)
+            if not same(trial.result, trial.expected):
+                return Fault.WRONG_VALUE
+        return None
 
     def _run(self, function: Function, index: int) -> CallResult:
         return Probe([self._case(index)], self.exercise.observe).run(function)[0]
@@ -140,111 +209,25 @@ class Judge:
             self._expected[index] = self.exercise.returns.read(record["value"])
         return self._expected[index]
 
-    def _failure(self, index: int, record: CallResult) -> _Failure | None:
-        if error := record.get("error"):
-            line = f"\nYour line: {error['line']}" if error["line"] else ""
-            raised = f"raised {error['type']}: {error['message']}{line}"
-            return _Failure(index, (raised, *_printed(record)), f"It raised {error['type']}.{line}")
-        if record["value"] is None:
-            advice = (
-                "It printed something but returned None. A check sees only what comes after "
-                "`return`, not what is printed."
-                if "printed" in record
-                else "It returned None. Does every path through the function end in `return`?"
-            )
-            return _Failure(index, (advice,), advice)
-        try:
-            value = self._read(record)
-        except WrongShape as wrong:
-            finding = f"{wrong.where} is {wrong.found}, but the task asks for {wrong.wanted}."
-            general = f"The task asks for {self.exercise.returns.wanted}."
-            return _Failure(index, (finding[0].upper() + finding[1:],), general)
-        except OverflowError:
-            return _Failure(index, (UNUSABLE,))
-        if findings := self._faults(index, value):
-            return _Failure(index, (*findings, *_printed(record)))
-        return None
-
-    def _faults(self, index: int, value: Any) -> tuple[str, ...]:
-        exercise, case = self.exercise, self._case(index)
-        if exercise.properties is not None:
-            try:
-                exercise.properties(value, *case.args, **case.kwargs)
-            except Flaw as flaw:
-                return f"gave {show(value)}.", str(flaw)
-            except (ArithmeticError, LookupError, TypeError, ValueError):
-                return f"gave {show(value)}.", UNUSABLE
-        if exercise.reference is not None:
-            result = value.result if exercise.observe else value
-            expected = self._expectation(exercise.reference, index)
-            if not same(result, expected):
-                return _difference(result, expected)
-        return ()
-
-    def _diagnose(
-        self, records: Sequence[CallResult], failed: set[int], first: int
-    ) -> Mistake | None:
-        """The misconception that the answer behaves like.
-
-        It must agree on every ordinary case, and on the edge cases of the kind that is being
-        reported. Other edge cases only break ties, since an answer can hold two mistakes.
-        """
-        kinds = ("", self._case(first).about)
-        focus = [i for i in range(len(records)) if self._case(i).about in kinds]
-        focus.sort(key=lambda i: i != first)
-        only_errors = all("error" in record for record in records)
-
-        def agrees(mistake: Mistake, i: int) -> bool:
-            if mistake.when is not None:
-                return i not in failed or self._has_symptom(mistake.when, i, records[i])
-            if (mistake.name, i) not in self._behaviour:
-                self._behaviour[mistake.name, i] = self._run(mistake.function, i)
-            return self._alike(records[i], self._behaviour[mistake.name, i], only_errors)
-
-        matches = [m for m in self.exercise.mistakes if all(agrees(m, i) for i in focus)]
-        if len(matches) > 1:
-            matches.sort(
-                key=lambda m: (m.when is not None, -sum(agrees(m, i) for i in range(len(records))))
-            )
-        return matches[0] if matches else None
-
-    def _has_symptom(self, when: Function, index: int, record: CallResult) -> bool:
-        value, case = self._value(record), self._case(index)
-        try:
-            return value is not _NOTHING and bool(when(value, *case.args, **case.kwargs))
-        except (ArithmeticError, LookupError, TypeError, ValueError):
-            return False
-
-    def _alike(self, theirs: CallResult, known: CallResult, only_errors: bool) -> bool:
-        if "error" in theirs or "error" in known:
-            # With no results to go by, the type of an exception is too little evidence.
-            keys = ("type", "message") if only_errors else ("type",)
-            return all(
-                theirs.get("error", {}).get(k) == known.get("error", {}).get(k) for k in keys
-            )
-        a, b = self._value(theirs), self._value(known)
-        if a is _NOTHING or b is _NOTHING:
-            return a is b and same(theirs["value"], known["value"])
-        return same(a, b)
+    def _known_trial(self, mistake: Mistake, index: int) -> Trial:
+        """What a known wrong answer does on a case."""
+        key = mistake.name, index
+        if key not in self._known_trials:
+            self._known_trials[key] = self._read(index, self._run(mistake.function, index))
+        return self._known_trials[key]
 
 
-def _simplicity(case: Case) -> tuple[bool, int]:
-    """Ordinary cases come before edge cases, and small ones before large."""
-    values = (*case.args, *case.kwargs.values())
-    sized = [v for v in values if isinstance(v, list | tuple) or getattr(v, "shape", None)]
-    return bool(case.about), sum(map(len, sized))
-
-
-def _printed(record: CallResult) -> tuple[str, ...]:
-    return (f"It printed: {record['printed'].strip()}",) if "printed" in record else ()
-
-
-def _difference(result: Any, expected: Any) -> tuple[str, ...]:
-    digits = 6 if show(result) != show(expected) else 9
-    finding = f"gave {show(result, digits)}; expected {show(expected, digits)}."
-    if isinstance(result, float) and any(result == round(expected, n) != 0 for n in (2, 3, 4, 5)):
-        return finding, "That is the right value, rounded. Round only when you print."
-    if show(result, digits) == show(expected, digits) and isinstance(result, list | np.ndarray):
+def _difference(trial: Trial) -> tuple[str, str, tuple[str, ...]]:
+    """The result and the expected result as text, and what these do not show."""
+    result, expected = trial.result, trial.expected
+    gave = "" if result is None else show(result)
+    if trial.fault is Fault.UNUSABLE:
+        return gave, "", (UNUSABLE,)
+    if trial.fault is not Fault.WRONG_VALUE:
+        return gave, "", ()
+    digits = 6 if gave != show(expected) else 9
+    gave, wanted = show(result, digits), show(expected, digits)
+    if gave == wanted and isinstance(result, list | np.ndarray):
         i = next(i for i in range(len(result)) if not same(result[i], expected[i]))
-        return finding, f"Item {i} is {show(result[i])}; expected {show(expected[i])}."
-    return (finding,)
+        return gave, wanted, (f"Item {i} is {show(result[i])}; expected {show(expected[i])}.",)
+    return gave, wanted, ()

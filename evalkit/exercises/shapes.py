@@ -53,14 +53,25 @@ class Shape:
 
 
 class Number(Shape):
-    """One number, read as a float."""
+    """One number, read as a float. The bounds help to explain a failure, and never cause one."""
 
     wanted = "a single number"
+
+    def __init__(self, low: float = -math.inf, high: float = math.inf) -> None:
+        self.low = low
+        self.high = high
 
     def read(self, plain: Any) -> Any:
         if type(plain) not in (int, float):
             raise WrongShape(plain, self.wanted)
         return float(plain)
+
+
+class Share(Number):
+    """A number from 0 to 1, such as an accuracy or a probability."""
+
+    def __init__(self) -> None:
+        super().__init__(0, 1)
 
 
 class Integer(Shape):
@@ -110,6 +121,10 @@ class Vector(Shape):
         return np.array(items, dtype=float)
 
 
+class _Position(Integer):
+    wanted = "a position, which is a whole number counted from 0"
+
+
 class Indices(Shape):
     """A sequence or set of positions, read as an integer array."""
 
@@ -119,7 +134,7 @@ class Indices(Shape):
         members = unwrap(plain, "set")
         items = self._sequence(plain if members is None else members)
         if not set(map(type, items)) <= {int}:
-            items = Many(Integer()).read(items)
+            items = Many(_Position()).read(items)
         return np.array(items, dtype=np.int64)
 
 

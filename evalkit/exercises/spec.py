@@ -1,7 +1,8 @@
 """An exercise as data: cases, what makes an answer right, hints and misconceptions."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -36,11 +37,28 @@ class Seen(NamedTuple):
 class Flaw(Exception):
     """A property of a right answer does not hold."""
 
+    def __init__(self, complaint: str, rule: Enum | None = None) -> None:
+        super().__init__(complaint)
+        self.rule = rule
 
-def require(condition: object, complaint: str) -> None:
-    """State one property of a right answer, and the sentence to show if it does not hold."""
+
+class MissedTarget(Flaw):
+    """The result is of the right kind, but not good enough. This says nothing about the cause."""
+
+
+def require(condition: object, complaint: str, rule: Enum | None = None) -> None:
+    """State one rule that a right answer keeps. The complaint is shown as the cause.
+
+    `rule` lets a misconception recognise which rule was broken.
+    """
     if not condition:
-        raise Flaw(complaint)
+        raise Flaw(complaint, rule)
+
+
+def require_target(condition: object, complaint: str) -> None:
+    """Like `require`, for a complaint that only says how far off the result is."""
+    if not condition:
+        raise MissedTarget(complaint)
 
 
 @dataclass(frozen=True)
@@ -50,7 +68,8 @@ class Mistake:
     name: str
     function: Function
     explanation: str
-    when: Function | None = None
+    when: Function | None = None  #: Recognises its symptom.
+    is_guess: bool = False  #: Whether other mistakes can have that symptom too.
 
 
 @dataclass(eq=False)
@@ -64,6 +83,10 @@ class Exercise:
     observe: `observe(function, *args, **kwargs)` calls the answer in its own way and returns
         `(result, evidence)`. `properties` and `when` then receive a `Seen`.
     forbidden: functions that would do the exercise for the student, as "package.function".
+    quantities: values that a right answer may compute on the way, as functions of a case's
+        arguments. Each key is a noun phrase that names the value to a student.
+    later_cases: visible cases that were added after courses had begun to grade the exercise.
+        They count only in a check with `keep_arguments=True`, which those courses do not have.
     """
 
     name: str
@@ -76,20 +99,27 @@ class Exercise:
     observe: Function | None = None
     forbidden: tuple[str, ...] = ()
     mistakes: list[Mistake] = field(default_factory=list)
+    quantities: Mapping[str, Function] = field(default_factory=dict)
+    later_cases: Sequence[Case] = ()
 
     def __post_init__(self) -> None:
         if self.reference is None and self.properties is None:
             raise ValueError(f"Exercise {self.name!r} needs a reference, properties or both.")
 
-    def mistake(self, explanation: str, *, when: Function | None = None) -> Callable[[F], F]:
+    def mistake(
+        self, explanation: str, *, when: Function | None = None, shown_by: Function | None = None
+    ) -> Callable[[F], F]:
         """Register the decorated wrong answer as a misconception.
 
         It is named when a student's results equal its results. Where a mistake can lead to
-        many different results, `when(result, *args, **kwargs)` recognises its symptom instead.
+        many different results, a function of `(result, *args, **kwargs)` recognises it instead:
+        `shown_by` if that proves the explanation, and `when` if it is only a symptom. The
+        explanation is then offered as a possibility, and any stronger evidence replaces it.
         """
 
         def register(function: F) -> F:
-            self.mistakes.append(Mistake(function.__name__, function, explanation, when))
+            name, is_guess = function.__name__, when is not None
+            self.mistakes.append(Mistake(name, function, explanation, when or shown_by, is_guess))
             return function
 
         return register

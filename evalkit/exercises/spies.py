@@ -90,6 +90,6 @@ def known_by_result(exercise: Exercise, explanation: str) -> Callable[[Function]
             result, _ = (exercise.observe or watch)(wrong, *args)
             return same(seen.result, exercise.returns.read(to_plain(result)))
 
-        return exercise.mistake(explanation, when=gives_the_same)(wrong)
+        return exercise.mistake(explanation, shown_by=gives_the_same)(wrong)
 
     return register

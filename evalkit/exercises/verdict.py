@@ -80,7 +80,8 @@ class Verdict:
         if earlier is None:
             return self
         advice = f"It builds on your `{earlier}`, which does not pass yet. Correct that first."
-        return replace(self, mistake="", explanation=advice, cause=Cause.EARLIER_FUNCTION)
+        cause = Cause.EARLIER_FUNCTION
+        return replace(self, mistake="", explanation=advice, cause=cause, source=None)
 
     def __str__(self) -> str:
         expected = f"; expected {self.expected}" if self.expected else ""

@@ -9,6 +9,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Literal
 
+from evalkit._limits import CHECK_MEMORY_MB, CHECK_SECONDS
+
 Status = Literal["graded", "needs-marking", "needs-review", "missing"]
 #: A student's id and a lesson's name.
 Key = tuple[str, str]
@@ -47,8 +49,8 @@ class Problem(StrEnum):
 class Limits:
     """What one download, notebook and cell may use."""
 
-    cell_seconds: float = 30
-    memory_mb: int = 2048
+    cell_seconds: float = CHECK_SECONDS
+    memory_mb: int = CHECK_MEMORY_MB
     output_mb: float = 1
     notebook_mb: float = 50
     zip_mb: float = 5120

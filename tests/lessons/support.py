@@ -64,6 +64,11 @@ def other_answers(lesson, kind):
     return vars(importlib.import_module(f"tests.lessons.{kind}.{module_name(lesson)}"))
 
 
+def is_right_only_in_first_release(source):
+    """Such an answer passes the checks in courses made then, which lack `keep_arguments=True`."""
+    return source.endswith(("__in_place", "__zero_spread"))
+
+
 def right_answers(lesson, name):
     """Every known right answer to an exercise, by where it comes from."""
     found = {"master": answers_in(master(lesson))[name]}

@@ -2,13 +2,15 @@
 
 import itertools
 import warnings
-from functools import cache
+from functools import cache, partial
 
 import pytest
 
 from evalkit.course.student_copy import for_students
 from evalkit.exercises import registry
+from evalkit.exercises.diagnosis import POSSIBLY
 from evalkit.exercises.judge import UNUSABLE, Judge
+from evalkit.exercises.verdict import Cause
 from tests.lessons import support
 
 ALL = [(lesson, exercise) for lesson in support.LESSONS for exercise in support.exercises(lesson)]
@@ -20,7 +22,7 @@ MISTAKES = {
     for lesson, exercise in ALL
     for mistake in exercise.mistakes
 }
-judge = cache(Judge)
+judge = cache(partial(Judge, keep_arguments=True))
 
 
 @cache
@@ -47,7 +49,8 @@ def test_right_answers_pass(lesson, exercise):
     answers = support.right_answers(lesson, exercise.name)
     assert len(answers.keys() - {"master", "blind"}) >= 2
     for (source, answer), seed in itertools.product(answers.items(), "ab"):
-        verdict = judge(exercise, seed).check(answer, hidden=True)
+        is_current = not support.is_right_only_in_first_release(source)
+        verdict = judge(exercise, seed, keep_arguments=is_current).check(answer, hidden=True)
         assert verdict.passed, f"{source}, seed {seed}:\n{verdict}"
 
 
@@ -62,7 +65,8 @@ def test_misconception_gets_its_own_message(exercise, mistake):
     for seed, hidden in [("practice", False), ("a", True)]:
         verdict = judge(exercise, seed).check(mistake.function, hidden=hidden)
         assert (verdict.state, verdict.mistake) == ("not yet", mistake.name), str(verdict)
-        assert verdict.explanation == mistake.explanation
+        assert verdict.explanation.removeprefix(POSSIBLY) == mistake.explanation
+        assert verdict.explanation.startswith(POSSIBLY) or not mistake.is_guess
         assert UNUSABLE not in verdict.findings
 
 
@@ -87,14 +91,22 @@ def test_accidents_get_a_plain_explanation(lesson, exercise, capsys):
     def says(function):
         verdict = judge(exercise).check(function, hidden=False)
         assert verdict.state == "not yet"
-        return " ".join(verdict.findings)
+        return verdict
 
     def raises(*args, **kwargs):
         warnings.warn("noise", stacklevel=1)
         return {}["no such key"]
 
-    assert "returned None" in says(lambda *args, **kwargs: None)
-    assert "printed something" in says(lambda *args, **kwargs: print(answer(*args, **kwargs)))
-    assert "the task asks for" in says(lambda *args, **kwargs: [[answer(*args, **kwargs)]] * 7)
-    assert "raised KeyError: 'no such key'\nYour line: return {}[" in says(raises)
+    assert "returned None" in says(lambda *args, **kwargs: None).explanation
+    assert (
+        "printed something"
+        in says(lambda *args, **kwargs: print(answer(*args, **kwargs))).explanation
+    )
+    assert (
+        "the task asks for"
+        in says(lambda *args, **kwargs: [[answer(*args, **kwargs)]] * 7).explanation
+    )
+    verdict = says(raises)
+    assert (verdict.raised, verdict.cause) == ("KeyError: 'no such key'", Cause.EXCEPTION)
+    assert verdict.source.marked_line == 'return {}["no such key"]'
     assert capsys.readouterr() == ("", "")

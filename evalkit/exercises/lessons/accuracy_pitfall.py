@@ -7,7 +7,17 @@ import numpy as np
 from numpy.random import Generator
 
 import evalkit
-from evalkit.exercises import Case, Exercise, Indices, Number, Tuple, Vector, require
+from evalkit.exercises import (
+    Case,
+    Exercise,
+    Indices,
+    Share,
+    Tuple,
+    Vector,
+    require,
+    require_target,
+)
+from evalkit.exercises.spec import Function
 
 Array = np.ndarray
 _LISTS = "the arguments are lists"
@@ -59,13 +69,22 @@ _WHOLE_LISTS = (
 _PERCENTAGE = "That is a percentage. Return the share, between 0 and 1."
 
 
+_COUNTED: dict[str, Function] = {
+    "the number of items": lambda y, p: len(y),
+    "the number of right predictions": lambda y, p: _right(y, p).sum(),
+    "the number of wrong predictions": lambda y, p: np.sum(~_right(y, p)),
+    "True for each item whose prediction is right": _right,
+}
+
+
 accuracy = Exercise(
     "accuracy",
-    returns=Number(),
+    returns=Share(),
     reference=evalkit.accuracy,
     cases=_EXAMPLES,
     hidden=_predictions,
     forbidden=_SCORERS,
+    quantities=_COUNTED,
     hints=(
         "Go through the items by position. What do you need to know about each one?",
         "== between two NumPy arrays gives True or False for each item, and True counts as 1.",
@@ -104,11 +123,12 @@ def accuracy_of_whole_lists(y_true: Any, y_pred: Any) -> float:
 
 error_rate = Exercise(
     "error_rate",
-    returns=Number(),
+    returns=Share(),
     reference=evalkit.error_rate,
     cases=_EXAMPLES,
     hidden=_predictions,
     forbidden=_SCORERS,
+    quantities=_COUNTED,
     hints=(
         "Every prediction is either right or wrong.",
         "The share that is right and the share that is wrong add up to 1.",
@@ -165,12 +185,24 @@ _TRUTHS = [
     Case(["nl", "de", "nl"], about="y_true is a list"),
 ]
 
+_CLASS_QUANTITIES: dict[str, Function] = {
+    "the number of items": len,
+    "the number of classes": lambda y: len(_sizes(y)),
+    "the size of the largest class": lambda y: _sizes(y).max(),
+    "the most frequent label": lambda y: np.unique(y)[_sizes(y).argmax()],
+    "the classes, each of them once": np.unique,
+    "the size of each class": _sizes,
+    "the share of each class": lambda y: _sizes(y) / len(y),
+}
+
+
 majority_baseline = Exercise(
     "majority_baseline",
-    returns=Number(),
+    returns=Share(),
     reference=lambda y_true: _sizes(y_true).max() / len(y_true),
     cases=_TRUTHS,
     hidden=_truths,
+    quantities=_CLASS_QUANTITIES,
     hints=(
         "On which items is this baseline right?",
         "It is right on exactly the items of the largest class, so you need that class's size.",
@@ -220,10 +252,11 @@ def _guessers(y_true: Any) -> tuple[float, float]:
 
 random_baselines = Exercise(
     "random_baselines",
-    returns=Tuple(uniform=Number(), proportional=Number()),
+    returns=Tuple(uniform=Share(), proportional=Share()),
     reference=_guessers,
     cases=_TRUTHS,
     hidden=_truths,
+    quantities=_CLASS_QUANTITIES,
     hints=(
         "A guess is right if the item is of some class and the guesser names that same class.",
         "The guesser never looks at the item, so those two chances multiply. Add the products "
@@ -304,7 +337,7 @@ def _loses(returned: Array, relevant: Array) -> None:
     good, bad = _results(returned, relevant)
     require(good == wanted, f"It finds {good} of the {wanted} relevant documents.")
     require(3 * good >= good + bad, f"Only {good} of its {good + bad} results are relevant.")
-    require(
+    require_target(
         bad > wanted,
         f"Its accuracy is {1 - bad / n:.4g}. It must be below the empty engine's "
         f"{1 - wanted / n:.4g}.",
@@ -341,7 +374,7 @@ lose_to_nothing = Exercise(
 @lose_to_nothing.mistake(
     "Your engine loses by missing relevant documents. It has to find them all, so its errors "
     "must be of the other kind.",
-    when=lambda returned, relevant: _results(returned, relevant)[0] < relevant.sum(),
+    shown_by=lambda returned, relevant: _results(returned, relevant)[0] < relevant.sum(),
 )
 def misses_documents(relevant: Array) -> Array:
     return ~relevant
@@ -349,7 +382,7 @@ def misses_documents(relevant: Array) -> Array:
 
 @lose_to_nothing.mistake(
     "Your engine makes exactly as many errors as the empty one, so they tie. It needs one more.",
-    when=lambda returned, relevant: _results(returned, relevant) == (relevant.sum(),) * 2,
+    shown_by=lambda returned, relevant: _results(returned, relevant) == (relevant.sum(),) * 2,
 )
 def only_a_tie(relevant: Array) -> Array:
     return _padded(relevant, relevant.sum())
@@ -358,7 +391,7 @@ def only_a_tie(relevant: Array) -> Array:
 @lose_to_nothing.mistake(
     "Your engine is still too accurate. The empty one makes an error for every relevant document, "
     "so the number of irrelevant results that you need depends on how many those are.",
-    when=lambda returned, relevant: (
+    shown_by=lambda returned, relevant: (
         _results(returned, relevant)[0] == relevant.sum() >= _results(returned, relevant)[1]
     ),
 )
@@ -369,7 +402,7 @@ def too_few_errors(relevant: Array) -> Array:
 @lose_to_nothing.mistake(
     "Your engine loses, but it buries the relevant documents. It may return at most two "
     "irrelevant ones for each relevant one.",
-    when=lambda returned, relevant: _results(returned, relevant)[1] > 2 * relevant.sum(),
+    shown_by=lambda returned, relevant: _results(returned, relevant)[1] > 2 * relevant.sum(),
 )
 def returns_everything(relevant: Array) -> Array:
     return np.ones(len(relevant), dtype=bool)
@@ -405,6 +438,7 @@ balanced_subset = Exercise(
         Case(rng.permutation([3, 7, 7, 9, 9, 9]), about="a class has only one item"),
         Case(rng.permutation([0, 1] * 4), about="the classes are balanced already"),
     ],
+    quantities={**_CLASS_QUANTITIES, "the size of the smallest class": lambda y: _sizes(y).min()},
     hints=(
         "Which class limits how many items of each you can keep?",
         "Find the size of the smallest class, then take that many positions from every class.",
@@ -417,7 +451,7 @@ balanced_subset = Exercise(
 @balanced_subset.mistake(
     "You use an item more than once, which adds no evidence. Cut the large classes down, and "
     "if you draw at random, pass replace=False.",
-    when=lambda positions, y_true: len(set(positions)) < len(positions),
+    shown_by=lambda positions, y_true: len(set(positions)) < len(positions),
 )
 def repeats_items(y_true: Array) -> Array:
     groups = [np.flatnonzero(y_true == label) for label in np.unique(y_true)]
@@ -427,7 +461,7 @@ def repeats_items(y_true: Array) -> Array:
 @balanced_subset.mistake(
     "The number of items is right, but their classes are not. Choose from each class separately, "
     "and give positions in the whole of y_true.",
-    when=lambda positions, y_true: (
+    shown_by=lambda positions, y_true: (
         len(set(positions)) == len(positions) == _sizes(y_true).min() * len(_sizes(y_true))
     ),
 )
@@ -437,7 +471,7 @@ def ignores_the_classes(y_true: Array) -> Array:
 
 @balanced_subset.mistake(
     "That is balanced, but throws away more than it must. The smallest class can stay whole.",
-    when=lambda positions, y_true: (
+    shown_by=lambda positions, y_true: (
         len(set(_kept(positions, y_true).values())) == 1 and len(set(positions)) == len(positions)
     ),
 )

@@ -8,7 +8,17 @@ import numpy as np
 from numpy.random import Generator
 
 import evalkit
-from evalkit.exercises import Case, Exercise, Integer, Matrix, Number, Tuple, require
+from evalkit.exercises import (
+    Case,
+    Exercise,
+    Integer,
+    Matrix,
+    Share,
+    Tuple,
+    require,
+    require_target,
+)
+from evalkit.exercises.spec import Function
 
 Array = np.ndarray
 _CODES = ["de", "nl", "sv", "da", "is", "fo"]
@@ -125,6 +135,12 @@ one_against_rest = Exercise(
         Case(rng.integers(0, 40, (k, k)), int(rng.integers(k)), rows)
         for k, rows in ((2, "predicted"), (4, "true"), (6, "predicted"))
     ],
+    quantities={
+        "the number of true positives": lambda *args: _counts(*args)[0],
+        "the number of false positives": lambda *args: _counts(*args)[1],
+        "the number of false negatives": lambda *args: _counts(*args)[2],
+        "the number of true negatives": lambda *args: _counts(*args)[3],
+    },
     hints=(
         "Look at the four colours in the figure above. Every cell has exactly one of them.",
         "matrix.T swaps rows and columns, so you need to solve only one of the two layouts.",
@@ -161,7 +177,7 @@ def negatives_on_the_diagonal(matrix: Array, i: int, rows: str) -> Any:
 @one_against_rest.mistake(
     "Your FP and FN are whole row and column sums, and so include the true positives. Take the "
     "diagonal cell out of each.",
-    when=lambda counts, matrix, i, rows: (
+    shown_by=lambda counts, matrix, i, rows: (
         sorted(counts[1:3]) == sorted([matrix[i].sum(), matrix[:, i].sum()])
     ),
 )
@@ -202,7 +218,7 @@ _GUESS = ["de", "de", "nl", "sv", "nl", "sv", "sv"]
 
 macro_f1 = Exercise(
     "macro_f1",
-    returns=Number(),
+    returns=Share(),
     reference=lambda y_true, y_pred: evalkit.f_score(y_true, y_pred, average="macro"),
     cases=[
         Case(["de", "de", "de", "de", "nl"], ["de", "de", "nl", "nl", "nl"]),
@@ -212,6 +228,10 @@ macro_f1 = Exercise(
     ],
     hidden=_macro_cases,
     forbidden=_F_SCORES,
+    quantities={
+        "the labels that occur in either list, each of them once": lambda y, p: sorted({*y, *p}),
+        "the number of classes": lambda y, p: len({*y, *p}),
+    },
     hints=(
         "Three steps: find the classes, give each an F1, and take the plain mean.",
         "set(y_true) | set(y_pred) holds the classes. For each of them 2TP + FP + FN is above "
@@ -228,6 +248,14 @@ macro_f1 = Exercise(
 )
 def f1_of_the_means(y_true: Any, y_pred: Any) -> float:
     return _f1_of_means(_table(y_true, y_pred))
+
+
+@macro_f1.mistake(
+    "Your results match the mean of the classes' recalls. A class's F1 counts its false "
+    "positives as well."
+)
+def macro_recall(y_true: Any, y_pred: Any) -> float:
+    return evalkit.recall(y_true, y_pred, average="macro", labels=sorted(set(y_true)))
 
 
 @macro_f1.mistake(
@@ -296,7 +324,7 @@ def _disagree(pair: tuple[Array, Array], sizes: list[int]) -> None:
             f"The rows of {name} add up to [{sums}], but the classes have sizes {sizes}.",
         )
     accuracy, macro = _scores(pair)
-    require(
+    require_target(
         _winners(pair, sizes) == "AB",
         f"Accuracy: A {accuracy[0]:.4g}, B {accuracy[1]:.4g}. A's must be higher.\n"
         f"Macro F1: A {macro[0]:.4g}, B {macro[1]:.4g}. B's must be higher.",
@@ -338,7 +366,7 @@ def _slips(sizes: list[int], errors: int) -> Array:
 
 @averages_disagree.mistake(
     "Your columns add up to the class sizes, so the truth is in your columns. Put it in the rows.",
-    when=lambda pair, sizes: (
+    shown_by=lambda pair, sizes: (
         not _winners(pair, sizes) and all(m.sum(axis=0).tolist() == sizes for m in pair)
     ),
 )
@@ -349,7 +377,7 @@ def truth_in_columns(sizes: list[int]) -> Any:
 @averages_disagree.mistake(
     "B wins on both measures. It must get more items wrong than A does, and a large class can "
     "absorb many errors with little harm to its F1.",
-    when=lambda pair, sizes: _winners(pair, sizes) == "BB",
+    shown_by=lambda pair, sizes: _winners(pair, sizes) == "BB",
 )
 def b_too_good(sizes: list[int]) -> Any:
     return _majority(sizes), np.diag(sizes)
@@ -358,7 +386,7 @@ def b_too_good(sizes: list[int]) -> Any:
 @averages_disagree.mistake(
     "A wins on both measures. To lose on macro F1 with fewer errors, A has to make them on the "
     "small classes, where a few items decide a whole F1.",
-    when=lambda pair, sizes: _winners(pair, sizes) == "AA",
+    shown_by=lambda pair, sizes: _winners(pair, sizes) == "AA",
 )
 def a_too_good(sizes: list[int]) -> Any:
     return _slips(sizes, 1), _slips(sizes, 2)
@@ -367,7 +395,7 @@ def a_too_good(sizes: list[int]) -> Any:
 @averages_disagree.mistake(
     "The measures do disagree, but the other way round. The system that neglects the small "
     "classes is the one that accuracy prefers, so it comes first.",
-    when=lambda pair, sizes: _winners(pair, sizes) == "BA",
+    shown_by=lambda pair, sizes: _winners(pair, sizes) == "BA",
 )
 def systems_reversed(sizes: list[int]) -> Any:
     return _slips(sizes, 2 * sum(sizes[1:])), _majority(sizes)
@@ -375,7 +403,7 @@ def systems_reversed(sizes: list[int]) -> Any:
 
 @averages_disagree.mistake(
     "A and B tie on a measure. One more error, in the right place, will break the tie.",
-    when=lambda pair, sizes: "=" in _winners(pair, sizes),
+    shown_by=lambda pair, sizes: "=" in _winners(pair, sizes),
 )
 def equally_many_errors(sizes: list[int]) -> Any:
     return _majority(sizes), _slips(sizes, sum(sizes[1:]))
@@ -393,9 +421,19 @@ def _micro_cases(rng: Generator) -> Iterator[Case]:
     yield Case(["de", "nl", "sv"], ["de", "de", "de"], ["nl", "sv"], about=_NEVER_PREDICTED)
 
 
+def _total(part: int) -> Function:
+    """TP, FP or FN, added up over the chosen classes."""
+
+    def total(y_true: Any, y_pred: Any, labels: Any) -> int:
+        each = (np.equal([y_true, y_pred], label) for label in labels)
+        return sum(evalkit.binary_counts(*marks)[part] for marks in each)
+
+    return total
+
+
 micro_f1 = Exercise(
     "micro_f1",
-    returns=Number(),
+    returns=Share(),
     reference=_micro,
     cases=[
         Case(_TRUTH, _GUESS, ["nl", "sv"]),
@@ -405,6 +443,11 @@ micro_f1 = Exercise(
     ],
     hidden=_micro_cases,
     forbidden=_F_SCORES,
+    quantities={
+        "the total of the chosen classes' true positives": _total(0),
+        "the total of the chosen classes' false positives": _total(1),
+        "the total of the chosen classes' false negatives": _total(2),
+    },
     hints=(
         "Keep three running totals, and divide only once, at the end.",
         "`labels` chooses classes, not items. An item of another class can still be a false "
@@ -473,7 +516,7 @@ def _flatters(matrix: Array, n: int) -> None:
     require(matrix.sum() == n, f"The cells add up to {matrix.sum():g}, not to n = {n}.")
     require(not _has_empty_line(matrix), "Each row and each column needs at least one item.")
     ours, theirs = _class_f1(matrix).mean(), _f1_of_means(matrix)
-    require(
+    require_target(
         ours <= 0.1 + 1e-9 and theirs >= 0.4 - 1e-9,
         f"The mean of the F1 scores is {ours:.4g}; it must be at most 0.1.\n"
         f"The F1 of the means is {theirs:.4g}; it must be at least 0.4.",
@@ -499,7 +542,7 @@ flattering_matrix = Exercise(
 @flattering_matrix.mistake(
     "An empty row or column makes a recall or a precision 0/0. Let the system get at least one "
     "item of each class right.",
-    when=lambda matrix, n: matrix.shape == (2, 2) and _has_empty_line(matrix),
+    shown_by=lambda matrix, n: matrix.shape == (2, 2) and _has_empty_line(matrix),
 )
 def one_cell_only(n: int) -> Any:
     return [[0, n], [0, 0]]
@@ -508,7 +551,7 @@ def one_cell_only(n: int) -> Any:
 @flattering_matrix.mistake(
     "You have errors in both directions, which pull the precision and the recall of both classes "
     "down. The two meanings come apart when the errors run one way.",
-    when=lambda matrix, n: (
+    shown_by=lambda matrix, n: (
         matrix.sum() == n and min(matrix[0, 1], matrix[1, 0]) > 0 and _f1_of_means(matrix) < 0.4
     ),
 )
@@ -519,7 +562,7 @@ def errors_both_ways(n: int) -> Any:
 @flattering_matrix.mistake(
     "Your system gets too much right. For both F1 scores to be low, nearly every item must be "
     "an error.",
-    when=lambda matrix, n: (
+    shown_by=lambda matrix, n: (
         matrix.sum() == n and not _has_empty_line(matrix) and _class_f1(matrix).mean() > 0.1
     ),
 )

@@ -9,7 +9,18 @@ from numpy.random import Generator
 
 import evalkit
 from evalkit import datasets
-from evalkit.exercises import Case, Exercise, Indices, Number, Seen, Tuple, Vector, require, same
+from evalkit.exercises import (
+    Case,
+    Exercise,
+    Indices,
+    Number,
+    Seen,
+    Tuple,
+    Vector,
+    require,
+    require_target,
+    same,
+)
 
 Array = np.ndarray
 
@@ -39,7 +50,7 @@ def _times_calls(seen: Seen, seconds: list[float]) -> None:
     require(read, "It never called `clock`.")
     require(
         calls == len(seconds),
-        f"The number of calls was {calls}, not 1 + {len(seconds) - 1}.",
+        f"`function` must be called 1 + {len(seconds) - 1} times, but the count was {calls}.",
     )
 
 
@@ -54,7 +65,7 @@ def _after_warm_up(function: Any, repeats: int, clock: Any) -> tuple[float, floa
 
 time_calls = Exercise(
     "time_calls",
-    returns=Tuple(best=Number(), median=Number()),
+    returns=Tuple(best=Number(), median=Number(low=0)),
     reference=_after_warm_up,
     observe=_on_simulated_clock,
     properties=_times_calls,
@@ -89,7 +100,7 @@ def never_restarts(function: Any, repeats: int, clock: Any) -> Any:
 
 @time_calls.mistake(
     "Read the time from the `clock` that you are given, so that the caller can choose the clock.",
-    when=lambda seen, seconds: not seen.evidence[1],
+    shown_by=lambda seen, seconds: not seen.evidence[1],
 )
 def own_clock(function: Any, repeats: int, clock: Any) -> Any:
     return _after_warm_up(function, repeats, time.perf_counter)
@@ -119,7 +130,7 @@ def _costs(rng: Generator) -> Iterator[Case]:
 
 forecast_cost = Exercise(
     "forecast_cost",
-    returns=Tuple(exponent=Number(), cost=Number()),
+    returns=Tuple(exponent=Number(), cost=Number(low=0)),
     reference=_forecast,
     cases=[
         Case(np.array([100, 200, 800]), np.array([2.0, 9.0, 120.0]), n=2000),
@@ -127,6 +138,14 @@ forecast_cost = Exercise(
     ],
     hidden=_costs,
     forbidden=("evalkit.growth_exponent",),
+    quantities={
+        "the slope of the line that fits the logarithms": lambda sizes, costs, n: _power_law(
+            sizes, costs
+        )[0],
+        "the intercept of the line that fits the natural logarithms": lambda sizes, costs, n: (
+            _power_law(sizes, costs)[1]
+        ),
+    },
     hints=(
         "A power law is a straight line between the logarithms.",
         "np.polyfit(x, y, 1) gives a slope and an intercept. Here x is the log of the sizes.",
@@ -235,7 +254,8 @@ def _damages_the_test_set(
     scores = [np.mean(model.predict(_drift(X_test, level)) == y_test) for level in levels]
     require(
         same(seen.result, np.array(scores)),
-        f"The model's accuracies, level by level, were {np.round(scores, 4).tolist()}.",
+        "The model is fitted and tested on the right items, but you do not return its accuracies "
+        f"in the order of `levels`. They were {np.round(scores, 4).tolist()}.",
     )
 
 
@@ -261,7 +281,7 @@ damage_scores = Exercise(
 @damage_scores.mistake(
     "A model that is fitted on damaged items has been warned of the damage, and the one that "
     "you release has not. Fit once, on the clean training set.",
-    when=lambda seen, *_: any(_damage(seen, "fit")),
+    shown_by=lambda seen, *_: any(_damage(seen, "fit")),
 )
 def trains_on_damage(
     model: Any, X: Array, y: Array, X_test: Array, y_test: Array, *how: Any
@@ -274,7 +294,7 @@ def trains_on_damage(
 @damage_scores.mistake(
     "The damage piles up, because each round corrupts what the last one left. Start every "
     "level from the clean test set.",
-    when=lambda seen, *given: _damage(seen, "predict") == np.cumsum(given[-1]).tolist(),
+    shown_by=lambda seen, *given: _damage(seen, "predict") == np.cumsum(given[-1]).tolist(),
 )
 def damage_piles_up(model: Any, X: Array, y: Array, X_test: Array, y_test: Array, *how: Any) -> Any:
     corrupt, levels = how
@@ -284,7 +304,7 @@ def damage_piles_up(model: Any, X: Array, y: Array, X_test: Array, y_test: Array
 
 @damage_scores.mistake(
     "The model only ever saw clean items. corrupt returns a damaged copy: predict from that.",
-    when=lambda seen, *_: set(_damage(seen, "predict")) == {0},
+    shown_by=lambda seen, *_: set(_damage(seen, "predict")) == {0},
 )
 def copy_discarded(model: Any, X: Array, y: Array, X_test: Array, y_test: Array, *how: Any) -> Any:
     return [np.mean(model.fit(X, y).predict(X_test) == y_test) for _ in how[1]]
@@ -303,7 +323,7 @@ def _rigged(factors: Array, X: Array, y: Array, ranking: list[int]) -> None:
     require(len(factors) == len(ranking), f"X has {len(ranking)} columns; each needs one factor.")
     require(np.all(np.isfinite(factors) & (factors > 0)), "Factors must be finite and above 0.")
     weights = _weights(X, y) / factors
-    require(
+    require_target(
         _descends(weights, ranking),
         f"Column by column, the weights become {', '.join(f'{w:.3g}' for w in weights)}. "
         f"Their sizes must fall in the order {ranking}.",
@@ -332,6 +352,9 @@ rig_units = Exercise(
         _cars_case(rng.permutation(n).tolist(), rng.permutation(392)[:60], rng.uniform(0.1, 9, n))
         for n in (2, 3, 4)
     ],
+    quantities={
+        "the size of each original weight": lambda X, y, ranking: np.abs(_weights(X, y)),
+    },
     hints=(
         "If a column's values become ten times as large and the predictions stay the same, "
         "what has happened to its weight?",
@@ -344,7 +367,7 @@ rig_units = Exercise(
 
 @rig_units.mistake(
     "A factor is negative, as its weight is. Work with the sizes of the weights, np.abs(w).",
-    when=lambda factors, X, y, ranking: np.any(factors < 0),
+    shown_by=lambda factors, X, y, ranking: np.any(factors < 0),
 )
 def keeps_the_sign(X: Array, y: Array, ranking: list[int]) -> Array:
     return _weights(X, y) * (1 + np.argsort(ranking))
@@ -370,9 +393,19 @@ def places_for_columns(X: Array, y: Array, ranking: list[int]) -> Array:
 
 
 @rig_units.mistake(
+    "Your factors are listed in the order of `ranking`. Return them in the order of the columns.",
+    shown_by=lambda factors, X, y, ranking: _descends(
+        _weights(X, y) / factors[np.argsort(ranking)], ranking
+    ),
+)
+def listed_by_rank(X: Array, y: Array, ranking: list[int]) -> Array:
+    return np.abs(_weights(X, y))[ranking] * np.arange(1, len(ranking) + 1)
+
+
+@rig_units.mistake(
     "Your factors would do if all the weights started at one size, but they start far apart. "
     "Fit the model and allow for them.",
-    when=lambda factors, X, y, ranking: _descends(1 / factors, ranking),
+    shown_by=lambda factors, X, y, ranking: _descends(1 / factors, ranking),
 )
 def ignores_the_weights(X: Array, y: Array, ranking: list[int]) -> Array:
     return 1.0 + np.argsort(ranking)
@@ -435,7 +468,11 @@ def _is_importance(seen: Seen, weights: Array, X: Array, y: Array, repeats: int,
     require(seen.evidence[2][0], "The same seed gave different shuffles.")
     require(not seen.evidence[2][1], "Another seed gave the same shuffles.")
     rises = _rises(seen, weights, X, y)
-    require(same(seen.result, rises), f"Its shuffles raised the RMSE by {rises.round(4).tolist()}.")
+    require(
+        same(seen.result, rises),
+        "The shuffles are right, but you do not return the mean rise in RMSE for each column. "
+        f"That was {rises.round(4).tolist()}.",
+    )
 
 
 shuffle_importance = Exercise(
@@ -472,7 +509,7 @@ def _rise(model: Any, X: Array, y: Array, seeds: Any, *, restore: bool = True) -
 @shuffle_importance.mistake(
     "Several columns are shuffled at once, so the rise is not that of one. Shuffle one column "
     "of a fresh X.copy() each time: `table = X` makes no copy.",
-    when=lambda seen, _, X, *rest: any(len(at) > 1 for at, _ in _shuffles(seen, X)),
+    shown_by=lambda seen, _, X, *rest: any(len(at) > 1 for at, _ in _shuffles(seen, X)),
 )
 def never_restored(model: Any, X: Array, y: Array, repeats: int, seed: int) -> Array:
     return _rise(model, X, y, range(seed, seed + repeats), restore=False)
@@ -480,7 +517,7 @@ def never_restored(model: Any, X: Array, y: Array, repeats: int, seed: int) -> A
 
 @shuffle_importance.mistake(
     "Your repeats are all the same shuffle. Make the generator once, outside the loops.",
-    when=lambda seen, _, X, y, repeats, seed: (
+    shown_by=lambda seen, _, X, y, repeats, seed: (
         len(_shuffles(seen, X)) > len({t.tobytes() for _, t in _shuffles(seen, X)}) == X.shape[1]
     ),
 )
@@ -490,7 +527,7 @@ def one_shuffle_repeated(model: Any, X: Array, y: Array, repeats: int, seed: int
 
 @shuffle_importance.mistake(
     "The sign is reversed. RMSE is an error, so it goes up when a useful column is shuffled.",
-    when=lambda seen, weights, X, y, *_: same(-seen.result, _rises(seen, weights, X, y)),
+    shown_by=lambda seen, weights, X, y, *_: same(-seen.result, _rises(seen, weights, X, y)),
 )
 def sign_reversed(model: Any, X: Array, y: Array, repeats: int, seed: int) -> Array:
     return -_rise(model, X, y, range(seed, seed + repeats))
@@ -499,7 +536,7 @@ def sign_reversed(model: Any, X: Array, y: Array, repeats: int, seed: int) -> Ar
 @shuffle_importance.mistake(
     "That is the RMSE after shuffling, which is above 0 even for a column that the model "
     "ignores. Subtract the RMSE on the intact data.",
-    when=lambda seen, weights, X, y, *_: same(
+    shown_by=lambda seen, weights, X, y, *_: same(
         seen.result - evalkit.rmse(y, X @ weights), _rises(seen, weights, X, y)
     ),
 )
@@ -509,7 +546,7 @@ def intact_not_subtracted(model: Any, X: Array, y: Array, repeats: int, seed: in
 
 @shuffle_importance.mistake(
     "Your shuffles do not follow `seed`. Take them all from one np.random.default_rng(seed).",
-    when=lambda seen, _, X, *rest: (
+    shown_by=lambda seen, _, X, *rest: (
         _shuffles(seen, X) and (not seen.evidence[2][0] or seen.evidence[2][1])
     ),
 )
@@ -529,6 +566,7 @@ shortlist = Exercise(
     cases=[
         Case(np.array([[1, 90], [6, 40], [3, 20], [9, 5]])),
         Case(np.array([[2, 7, 5], [4, 8, 6], [8, 1, 9], [3, 6, 7], [9, 9, 1]])),
+        Case(np.array([[5, 6], [7, 8], [9, 9], [1, 2], [3, 4], [8, 1]])),
         Case(np.array([[2, 9], [2, 5], [7, 1]]), about="two models tie on one cost"),
         Case(np.array([[4, 4], [4, 4], [5, 6]]), about="two models tie on every cost"),
     ],
@@ -565,3 +603,11 @@ def strictly_better_everywhere(costs: Array) -> Any:
 @shortlist.mistake("Equal models knock each other out. A rival must also be better on some cost.")
 def twins_eliminated(costs: Array) -> Any:
     return np.flatnonzero((costs[:, None] <= costs).all(2).sum(0) == 1)
+
+
+@shortlist.mistake(
+    "You add up each model's costs. They are in different units, so compare two models column by "
+    "column: one dominates if it is nowhere worse, and somewhere better."
+)
+def costs_added_up(costs: Array) -> Array:
+    return np.flatnonzero(costs.sum(axis=1) == costs.sum(axis=1).min())

@@ -8,7 +8,7 @@ from numpy.polynomial.polynomial import polyfit, polyval, polyvander
 from numpy.random import Generator, default_rng
 
 import evalkit
-from evalkit.exercises import Case, Exercise, Number, Tuple, Vector, require
+from evalkit.exercises import Case, Exercise, Number, Share, Tuple, Vector, require, require_target
 
 Array = np.ndarray
 
@@ -21,7 +21,7 @@ def _perfect_and_wild(weights: Array, x: Array, y: Array, x_new: float, y_new: f
     require(1 <= len(weights) <= 20, f"That is {len(weights)} weights; give from 1 to 20.")
     require(np.isfinite(weights).all(), "The weights contain NaN or infinity.")
     for at, wanted in zip([*x, x_new], [*y, y_new], strict=True):
-        require(
+        require_target(
             _hits(weights, at, wanted),
             f"At x = {at:g} that polynomial is {polyval(at, weights):.6g}; it must be {wanted:g}.",
         )
@@ -46,6 +46,9 @@ perfect_but_wild = Exercise(
         Case(np.array([0.0, 1.0, 3.0, 4.0]), np.array([0.0, 1.0, 3.0, 4.0]), 2.0, -98.0),
     ],
     hidden=_wild_cases,
+    quantities={
+        "the lowest degree that can pass through all the points": lambda x, *_: len(x),
+    },
     hints=(
         "To the polynomial, (x_new, y_new) is just one more point.",
         "A line can pass through any two points, and a parabola through any three. You have "
@@ -58,7 +61,7 @@ perfect_but_wild = Exercise(
 
 @perfect_but_wild.mistake(
     "Your weights start with the highest power, as np.polyfit's do. Reverse them.",
-    when=lambda weights, *points: _hits(weights[::-1], *_with_new(*points)),
+    shown_by=lambda weights, *points: _hits(weights[::-1], *_with_new(*points)),
 )
 def highest_power_first(x: Array, y: Array, x_new: float, y_new: float) -> Array:
     return polyfit(*_with_new(x, y, x_new, y_new), len(x))[::-1]
@@ -66,7 +69,7 @@ def highest_power_first(x: Array, y: Array, x_new: float, y_new: float) -> Array
 
 @perfect_but_wild.mistake(
     "The training error is zero, but nothing steers the curve at x_new. Make that a point to fit.",
-    when=lambda weights, x, y, x_new, y_new: _hits(weights, x, y),
+    shown_by=lambda weights, x, y, x_new, y_new: _hits(weights, x, y),
 )
 def new_point_left_out(x: Array, y: Array, x_new: float, y_new: float) -> Array:
     return polyfit(x, y, len(x) - 1)
@@ -165,10 +168,14 @@ def _estimate_cases(rng: Generator) -> Iterator[Case]:
 
 bias_and_variance = Exercise(
     "bias_and_variance",
-    returns=Tuple(bias=Number(), variance=Number()),
+    returns=Tuple(bias=Number(), variance=Number(low=0)),
     reference=lambda estimates, w: (estimates.mean() - w, estimates.var()),
     cases=[Case(np.array([1.0, 2.0, 9.0]), 6.0), Case(np.array([4.0, 5.0, 5.0, 10.0]), 3.0)],
     hidden=_estimate_cases,
+    quantities={
+        "the mean of the estimates": lambda estimates, w: estimates.mean(),
+        "the number of estimates": lambda estimates, w: len(estimates),
+    },
     hints=(
         "Wherever a formula has E[…], take the mean over the estimates.",
         "Bias compares their mean with w. Variance compares each estimate with their mean, and "
@@ -221,7 +228,7 @@ def _run_cases(rng: Generator) -> Iterator[Case]:
 
 error_parts = Exercise(
     "error_parts",
-    returns=Tuple(bias_squared=Number(), variance=Number(), noise=Number()),
+    returns=Tuple(bias_squared=Number(low=0), variance=Number(low=0), noise=Number(low=0)),
     reference=_parts,
     cases=[
         Case(np.array([0.0, 10.0]), np.array([[1.0, 4.0], [3.0, 10.0]]), 3.0),
@@ -229,6 +236,12 @@ error_parts = Exercise(
     ],
     hidden=_run_cases,
     forbidden=("evalkit.decompose_error",),
+    quantities={
+        "the mean prediction at each test point": lambda f, table, sd: table.mean(axis=0),
+        "the variance of the predictions at each test point": lambda f, table, sd: table.var(
+            axis=0
+        ),
+    },
     hints=(
         "Each column is a set of estimates of one true value, as in the last exercise.",
         "axis=0 works down the columns, giving one bias and one variance for each test point. "
@@ -284,7 +297,7 @@ def _shrinks_well(c: float, w: float, variance: float) -> None:
     require(abs(c) < 1e6, "c must be a number of ordinary size.")
     error = _shrunk_error(c, w, variance)
     lowest = _shrunk_error(np.linspace(0, 1, 1001), w, variance).min()
-    require(
+    require_target(
         error <= 1.01 * lowest,
         f"With that c, the mean squared error is {error:.4g}; {lowest:.4g} is possible.",
     )
@@ -292,7 +305,7 @@ def _shrinks_well(c: float, w: float, variance: float) -> None:
 
 best_shrinkage = Exercise(
     "best_shrinkage",
-    returns=Number(),
+    returns=Share(),
     properties=_shrinks_well,
     cases=[Case(3.0, 4.0), Case(-2.0, 9.0), Case(0.5, 0.1)],
     hidden=lambda rng: [
@@ -324,7 +337,7 @@ def shrinks_to_nothing(w: float, variance: float) -> float:
 @best_shrinkage.mistake(
     "It looks as if you take the variance of c·ŵ to be c · variance. A variance is a mean of "
     "squares, so it scales by c².",
-    when=lambda c, w, variance: abs(c - max(0, 1 - variance / (2 * w**2))) < 0.02 or c < 0,
+    when=lambda c, w, variance: abs(max(0, c) - max(0, 1 - variance / (2 * w**2))) < 0.02,
 )
 def variance_scaled_by_c(w: float, variance: float) -> float:
     return 1 - variance / (2 * w**2)
@@ -332,7 +345,7 @@ def variance_scaled_by_c(w: float, variance: float) -> float:
 
 @best_shrinkage.mistake(
     "That is the share to take away. c is the share of the estimate that you keep.",
-    when=lambda c, w, variance: (
+    shown_by=lambda c, w, variance: (
         abs(c) < 1e6
         and _shrunk_error(1 - c, w, variance)
         <= 1.01 * _shrunk_error(np.linspace(0, 1, 1001), w, variance).min()
@@ -368,7 +381,7 @@ def _best_penalty(penalties: Array, *data: Any) -> float:
 def _tames(penalty: float, *data: Any) -> None:
     require(0.99e-8 <= penalty <= 101, "The penalty must lie between 1e-8 and 100.")
     (error,), lowest = _dev_errors([penalty], *data), _dev_errors(_PENALTIES, *data).min()
-    require(
+    require_target(
         error <= 1.05 * lowest,
         f"With that penalty the dev RMSE is {error:.4g}; {lowest:.4g} is possible.",
     )
@@ -405,6 +418,11 @@ tame_polynomial = Exercise(
     properties=_tames,
     cases=lambda: [_cars(default_rng(2), "horsepower", 9), _wave(default_rng(2), 0.001)],
     hidden=lambda rng: [_wave(rng, 0.005), _cars(rng, "weight", 10)],
+    quantities={
+        "penalties that cover the whole range, each a constant factor above the last": lambda *_: (
+            _PENALTIES[::4]
+        ),
+    },
     hints=(
         "The penalty is a hyperparameter. How did lesson 6 choose one?",
         "The range spans ten powers of ten, so step by multiplying: np.logspace(-8, 2, 11).",
@@ -415,8 +433,8 @@ tame_polynomial = Exercise(
 
 
 @tame_polynomial.mistake(
-    "You return the smallest penalty. The training error always prefers that, since any penalty "
-    "pulls the fit away from the training points. Fit on the training set; compare on the dev set.",
+    "The penalty is chosen by something other than its fit's error on the dev set. You return the "
+    "smallest, which wins on the items that were fitted, and also if all the scores are equal.",
     when=lambda penalty, *data: 0 <= penalty <= 1.01e-8,
 )
 def judged_on_training(*data: Any) -> float:
@@ -436,7 +454,7 @@ def highest_error(*data: Any) -> float:
 
 @tame_polynomial.mistake(
     "That is the lowest dev RMSE. Return the penalty that reaches it.",
-    when=lambda penalty, *data: 0.95 < penalty / _dev_errors(_PENALTIES, *data).min() < 1.05,
+    shown_by=lambda penalty, *data: 0.95 < penalty / _dev_errors(_PENALTIES, *data).min() < 1.05,
 )
 def returns_the_error(*data: Any) -> float:
     return _dev_errors(_PENALTIES, *data).min()
@@ -445,7 +463,7 @@ def returns_the_error(*data: Any) -> float:
 @tame_polynomial.mistake(
     "A smaller penalty does better. Does your search reach it? Equal steps from 0 to 100 jump "
     "over all the small values, so step by a constant factor, from 1e-8 upwards.",
-    when=lambda penalty, *data: _best_penalty(_PENALTIES, *data) < penalty < 100,
+    shown_by=lambda penalty, *data: _best_penalty(_PENALTIES, *data) < penalty < 100,
 )
 def no_small_penalties(*data: Any) -> float:
     return _best_penalty(_PENALTIES[_PENALTIES > 0.009], *data)
@@ -454,7 +472,7 @@ def no_small_penalties(*data: Any) -> float:
 @tame_polynomial.mistake(
     "A larger penalty does better. The best one depends on the data, so search the whole range, "
     "up to 100.",
-    when=lambda penalty, *data: 1.01e-8 < penalty < _best_penalty(_PENALTIES, *data),
+    shown_by=lambda penalty, *data: 1.01e-8 < penalty < _best_penalty(_PENALTIES, *data),
 )
 def no_large_penalties(*data: Any) -> float:
     return _best_penalty(_PENALTIES[_PENALTIES < 0.002], *data)

@@ -15,6 +15,7 @@ from evalkit.exercises import (
     Many,
     Number,
     Seen,
+    Share,
     Tuple,
     Vector,
     require,
@@ -69,7 +70,11 @@ def _scrambles(seen: Seen, X: Array, y: Array, repeats: int, seed: int) -> None:
     require(repeatable, "The same seed gave different shuffles.")
     require(not ignores_seed, "Another seed gave the same shuffles.")
     scores = np.array([score for _, _, score in calls])
-    require(same(seen.result, scores), f"evaluate returned {scores.round(4).tolist()}.")
+    require(
+        same(seen.result, scores),
+        "The shuffles are right, but you do not return the scores that evaluate gave, in order. "
+        f"They were {scores.round(4).tolist()}.",
+    )
 
 
 scrambled_scores = Exercise(
@@ -90,7 +95,7 @@ scrambled_scores = Exercise(
 
 @scrambled_scores.mistake(
     "You shuffle X too. If items and labels move together, their link survives. Leave X alone.",
-    when=_moved,
+    shown_by=_moved,
 )
 def shuffles_both(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) -> Any:
     rng = np.random.default_rng(seed)
@@ -100,7 +105,7 @@ def shuffles_both(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) ->
 @scrambled_scores.mistake(
     "You draw new labels, which changes the sizes of the classes and with them the baseline. "
     "Reorder the labels that you have.",
-    when=_redrawn,
+    shown_by=_redrawn,
 )
 def draws_labels(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) -> Any:
     rng = np.random.default_rng(seed)
@@ -109,7 +114,7 @@ def draws_labels(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) -> 
 
 @scrambled_scores.mistake(
     "You shuffle y in place, so the caller's true labels are lost. Shuffle a copy.",
-    when=lambda seen, X, y, *_: seen.evidence[1] != y.tolist(),
+    shown_by=lambda seen, X, y, *_: seen.evidence[1] != y.tolist(),
 )
 def destroys_the_labels(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) -> Any:
     rng, scores = np.random.default_rng(seed), []
@@ -121,7 +126,7 @@ def destroys_the_labels(evaluate: Any, X: Array, y: Array, repeats: int, seed: i
 
 @scrambled_scores.mistake(
     "Every repeat has the same labels. Make the generator once, and shuffle inside the loop.",
-    when=lambda seen, *_: len(seen.evidence[0]) > len(_orders(seen)) == 1,
+    shown_by=lambda seen, *_: len(seen.evidence[0]) > len(_orders(seen)) == 1,
 )
 def one_shuffle(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) -> Any:
     return [evaluate(X, np.random.default_rng(seed).permutation(y)) for _ in range(repeats)]
@@ -129,7 +134,7 @@ def one_shuffle(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) -> A
 
 @scrambled_scores.mistake(
     "Your shuffles do not follow `seed`. Take them all from one np.random.default_rng(seed).",
-    when=lambda seen, X, y, *_: (
+    shown_by=lambda seen, X, y, *_: (
         _orders(seen) - {tuple(y)} and (not seen.evidence[2] or seen.evidence[3])
     ),
 )
@@ -194,7 +199,7 @@ def _evened(y: Array, part: Array, size: Any = max) -> Array:
 @balance_training.mistake(
     "You balance the test set too. Copies there are counted twice, and make the test set look "
     "larger than it is. Return it as it came.",
-    when=lambda result, y, folds: any(len(b) > len(d) for _, b, _, d in _paired(result, folds)),
+    shown_by=lambda result, y, folds: any(len(b) > len(d) for _, b, _, d in _paired(result, folds)),
 )
 def balances_the_test_set(y: Array, folds: Any) -> Any:
     return [(_evened(y, train), _evened(y, test)) for train, test in folds]
@@ -203,7 +208,9 @@ def balances_the_test_set(y: Array, folds: Any) -> Any:
 @balance_training.mistake(
     "Test items end up in training. Copy only this fold's training items, and mind that a "
     "position within y[train] is not a position in y: train[...] turns one into the other.",
-    when=lambda result, y, folds: any(np.isin(a, d).any() for a, _, _, d in _paired(result, folds)),
+    shown_by=lambda result, y, folds: any(
+        np.isin(a, d).any() for a, _, _, d in _paired(result, folds)
+    ),
 )
 def positions_within_the_fold(y: Array, folds: Any) -> Any:
     return [(_evened(y[train], np.arange(len(train))), test) for train, test in folds]
@@ -238,7 +245,7 @@ def _labels(text: str) -> Array:
 _TIED = "equally sure answers lie on both sides of the cut"
 accuracy_on_surest = Exercise(
     "accuracy_on_surest",
-    returns=Number(),
+    returns=Share(),
     reference=_on_surest,
     cases=[
         Case(_labels("abcab"), _labels("bbcca"), np.array([0.1, 0.9, 0.7, 0.3, 0.8]), m=3),
@@ -255,6 +262,11 @@ accuracy_on_surest = Exercise(
         ),
     ],
     hidden=_surest_cases,
+    quantities={
+        "the positions from surest to least sure, in a tie the earlier first": (
+            lambda y, p, confidence, m: np.argsort(-confidence, kind="stable")
+        ),
+    },
     hints=(
         "Find the positions of the m surest answers first, and score only those.",
         "np.argsort sorts upwards. With kind='stable', equal values keep their order.",
@@ -357,7 +369,10 @@ def _weighs_inside(seen: Seen, X: Array, y: Array, folds: Any) -> None:
                 f"{fold} the {part} items' weights were not learnt from the training set alone.",
             )
         score = float(np.mean(y[items] == answers))
-        require(same(seen.result[number], score), f"{fold} the accuracy was {score:.4g}.")
+        require(
+            same(seen.result[number], score),
+            f"{fold} the fitting is right, but you do not return the accuracy, {score:.4g}.",
+        )
 
 
 weigh_inside = Exercise(
@@ -387,7 +402,7 @@ def _fold_scores(model: Any, y: Array, folds: Any, prepare: Any) -> list[float]:
 @weigh_inside.mistake(
     "The weigher is still fitted on all the items, so the test labels shape the features. "
     "Fit it inside the loop, on the training items.",
-    when=lambda seen, X, *_: any(len(call[1] or ()) == len(X) for call in seen.evidence),
+    shown_by=lambda seen, X, *_: any(len(call[1] or ()) == len(X) for call in seen.evidence),
 )
 def weights_from_everything(weigher: Any, model: Any, X: Array, y: Array, folds: Any) -> Any:
     weighted = weigher.fit_transform(X, y)
@@ -397,7 +412,7 @@ def weights_from_everything(weigher: Any, model: Any, X: Array, y: Array, folds:
 @weigh_inside.mistake(
     "You fit the weigher again on the test items, labels and all. They get only `transform`, "
     "with the weights from training.",
-    when=lambda seen, *_: any(call[2] == sorted(call[3]) for call in seen.evidence),
+    shown_by=lambda seen, *_: any(call[2] == sorted(call[3]) for call in seen.evidence),
 )
 def refits_on_the_test_set(weigher: Any, model: Any, X: Array, y: Array, folds: Any) -> Any:
     return _fold_scores(
@@ -408,7 +423,7 @@ def refits_on_the_test_set(weigher: Any, model: Any, X: Array, y: Array, folds: 
 @weigh_inside.mistake(
     "The model is given raw features. `transform` returns a weighted copy, and the model needs "
     "that for the training items and the test items alike.",
-    when=lambda seen, *_: any(None in call[1:3] for call in seen.evidence),
+    shown_by=lambda seen, *_: any(None in call[1:3] for call in seen.evidence),
 )
 def raw_test_items(weigher: Any, model: Any, X: Array, y: Array, folds: Any) -> Any:
     return _fold_scores(model, y, folds, lambda a, b: (weigher.fit_transform(X[a], y[a]), X[b]))
@@ -436,6 +451,14 @@ tuned_differences = Exercise(
         Case(*rng.random((2, k, a)), *rng.random((2, k, b)))
         for k, a, b in ((5, 3, 3), (4, 2, 5), (3, 4, 1))
     ],
+    quantities={
+        "the setting that A's development scores choose in each fold": lambda dev_a, *_: (
+            dev_a.argmax(axis=1)
+        ),
+        "the setting that B's development scores choose in each fold": lambda *tables: tables[
+            2
+        ].argmax(axis=1),
+    },
     hints=(
         "The development table makes the choice, and the test table gives the score.",
         "Each fold, that is each row, makes its own choice for A and its own for B.",
@@ -511,6 +534,14 @@ honest_verdict = Exercise(
         _gaps(1, 2, 1, 2, 2, margin=4, about="the difference is significant, but small"),
     ],
     hidden=_verdict_cases,
+    quantities={
+        "the corrected test's 95% interval for A − B": lambda a, b, margin, **sizes: (
+            evalkit.corrected_t_test(a, b, **sizes).interval
+        ),
+        "a test of whether the whole interval lies within the margins": lambda *args, **kwargs: (
+            _verdict(*args, **kwargs)[2] == "negligible"
+        ),
+    },
     hints=(
         "The verdict needs only the two ends of the interval, and the margin.",
         "evalkit.corrected_t_test(a, b, n_train=..., n_test=...).interval gives the ends.",

@@ -9,7 +9,19 @@ import numpy as np
 from numpy.random import Generator
 
 import evalkit
-from evalkit.exercises import Case, Exercise, Indices, Number, Seen, Tuple, Vector, require, same
+from evalkit.exercises import (
+    Case,
+    Exercise,
+    Indices,
+    Number,
+    Seen,
+    Share,
+    Tuple,
+    Vector,
+    require,
+    require_target,
+    same,
+)
 from evalkit.exercises.spec import Function
 from evalkit.exercises.spies import known_by_result, trials, watch
 from evalkit.exercises.verdict import show
@@ -172,7 +184,7 @@ def highest_error(make: Function, settings: Any, X: Array, y: Array, folds: Any,
 @tune_and_predict.mistake(
     "Your predictions come from a model that saw only one round's training items. Once the "
     "setting is chosen, fit a new model on all the items.",
-    when=lambda seen, settings, X, y, folds, X_new: any(
+    shown_by=lambda seen, settings, X, y, folds, X_new: any(
         asked == X_new[:, 0].tolist() and len(fitted) < len(y)
         for _, fitted, asked in trials(seen.evidence)
     ),
@@ -194,7 +206,7 @@ def refits_the_last(make: Function, settings: Any, X: Array, y: Array, folds: An
 @tune_and_predict.mistake(
     "You compare the settings on items that the models were fitted on, which rewards "
     "overfitting. Score each setting on the test parts of the folds.",
-    when=lambda seen, *_: any(set(fit) & set(asked) for _, fit, asked in trials(seen.evidence)),
+    shown_by=lambda seen, *_: any(set(fit) & set(asked) for _, fit, asked in trials(seen.evidence)),
 )
 def training_error(make: Function, settings: Any, X: Array, y: Array, folds: Any, new: Any) -> Any:
     best = min(settings, key=lambda s: evalkit.mse(y, make(s).fit(X, y).predict(X)))
@@ -227,6 +239,22 @@ def position_of_the_best(make_model: Function, settings: Any, *rest: Any) -> Any
     return settings.index(best), y_pred
 
 
+def _chooses_wrongly(seen: Seen, settings: list[float], *data: Any) -> bool:
+    (best, _), _ = watch(_tuned, settings, *data)
+    return _tries_settings_on(seen, settings, data[2]) and seen.result[0] != best
+
+
+@tune_and_predict.mistake(
+    "You try every setting on every fold, but do not return the one with the lowest mean MSE. "
+    "Give each setting the mean of its own folds' scores, and compare those means.",
+    shown_by=_chooses_wrongly,
+)
+def judged_by_one_fold(make: Any, settings: Any, X: Array, y: Array, folds: Any, new: Array) -> Any:
+    errors = [_errors(make, settings, X, y, [fold]) for fold in folds]
+    best = settings[errors[-1].argmin()]
+    return best, make(best).fit(X, y).predict(new)
+
+
 def _on_a_study(function: Function, seed: int) -> tuple[Any, None]:
     return function(*lab.gene_study(seed)), None
 
@@ -249,8 +277,11 @@ def _meets_the_target(seen: Seen, seed: int) -> None:
     columns, claimed = seen.result
     require(_is_a_panel(columns), "`columns` must be 100 different positions from 0 to 4999.")
     error = _panel_error(seen, seed)
-    require(same(claimed, error), f"The five-fold error rate of these genes is {error:.4g}.")
-    require(error < 0.25, f"The error rate is {error:.2f}; the target is below 0.25.")
+    require(
+        same(claimed, error),
+        f"`error` is not the five-fold error rate of the genes that you return, {error:.4g}.",
+    )
+    require_target(error < 0.25, f"The error rate is {error:.2f}; the target is below 0.25.")
 
 
 def _study(seed: int) -> Case:
@@ -259,7 +290,7 @@ def _study(seed: int) -> Case:
 
 pick_genes = Exercise(
     "pick_genes",
-    returns=Tuple(columns=Indices(), error=Number()),
+    returns=Tuple(columns=Indices(), error=Share()),
     observe=_on_a_study,
     properties=_meets_the_target,
     cases=[_study(0), _study(1)],
@@ -278,7 +309,7 @@ pick_genes = Exercise(
 @pick_genes.mistake(
     "These genes tell the groups apart too little. Rank the genes by the gap between the ill "
     "and the healthy, and remember that np.argsort puts the smallest first.",
-    when=lambda seen, seed: same(seen.result[1], _panel_error(seen, seed)),
+    shown_by=lambda seen, seed: same(seen.result[1], _panel_error(seen, seed)),
 )
 def ranks_without_the_labels(X: Array, y: Array) -> Any:
     columns = np.argsort(X.var(axis=0))[-100:]
@@ -287,7 +318,7 @@ def ranks_without_the_labels(X: Array, y: Array) -> Any:
 
 @pick_genes.mistake(
     "You report the accuracy of your genes. The task asks for the error rate.",
-    when=lambda seen, seed: same(seen.result[1], 1 - _panel_error(seen, seed)),
+    shown_by=lambda seen, seed: same(seen.result[1], 1 - _panel_error(seen, seed)),
 )
 def reports_accuracy(X: Array, y: Array) -> Any:
     return np.arange(100), 1 - _gene_error(X, y, np.arange(100))
@@ -296,7 +327,7 @@ def reports_accuracy(X: Array, y: Array) -> Any:
 @pick_genes.mistake(
     "You have ranked the 50 patients. To get one number for each gene, average over the rows, "
     "with axis=0.",
-    when=lambda seen, seed: 0 < len(seen.result[0]) <= 50 and max(seen.result[0]) < 50,
+    shown_by=lambda seen, seed: 0 < len(seen.result[0]) <= 50 and max(seen.result[0]) < 50,
 )
 def ranks_the_patients(X: Array, y: Array) -> Any:
     columns = np.argsort(X.mean(axis=1))[-100:]
@@ -364,7 +395,7 @@ select_and_validate = Exercise(
 @select_and_validate.mistake(
     "`select` still sees all the items. Moving it into the loop is not enough: give it only that "
     "round's training rows.",
-    when=lambda seen, X, y, *_: _selects_on(seen, [range(len(y))]),
+    shown_by=lambda seen, X, y, *_: _selects_on(seen, [range(len(y))]),
 )
 def selects_on_everything(select: Function, make: Function, X: Array, y: Array, *rest: Any) -> Any:
     return _selected(lambda train, test: select(X, y), make, X, y, *rest)
@@ -373,7 +404,7 @@ def selects_on_everything(select: Function, make: Function, X: Array, y: Array, 
 @select_and_validate.mistake(
     "You run `select` on the test items, which hands it their labels. The test rows must be cut "
     "down to the columns that the training rows chose.",
-    when=lambda seen, X, y, folds, _: _selects_on(seen, [test for _, test in folds]),
+    shown_by=lambda seen, X, y, folds, _: _selects_on(seen, [test for _, test in folds]),
 )
 def selects_on_the_test(select: Function, make: Function, X: Array, y: Array, *rest: Any) -> Any:
     return _selected(lambda train, test: select(X[test], y[test]), make, X, y, *rest)
@@ -406,7 +437,9 @@ def _expected_best(n: int, m: int) -> float:
 
 def _near_the_expectation(accuracy: float, n: int, m: int) -> None:
     expected = _expected_best(n, m)
-    require(abs(accuracy - expected) <= 0.015, f"It should be within 0.015 of {expected:.3f}.")
+    require_target(
+        abs(accuracy - expected) <= 0.015, f"It should be within 0.015 of {expected:.3f}."
+    )
 
 
 def _typical_hits(n: int) -> Array:
@@ -415,7 +448,7 @@ def _typical_hits(n: int) -> Array:
 
 best_by_luck = Exercise(
     "best_by_luck",
-    returns=Number(),
+    returns=Share(),
     properties=_near_the_expectation,
     cases=[Case(20, 5), Case(50, 32), Case(50, 1, about="there is only one candidate")],
     hidden=lambda rng: [Case(int(rng.integers(80, 120)), int(rng.integers(3, 6)))],
@@ -450,15 +483,27 @@ def items_for_candidates(n: int, m: int) -> float:
 @best_by_luck.mistake(
     "That is far luckier than one contest's winner. Is your maximum taken across the contests? "
     "Take it over the m candidates of each contest, and then average.",
-    when=lambda accuracy, n, m: _expected_best(n, m) + 0.04 < accuracy <= 1,
+    when=lambda accuracy, n, m: (
+        _expected_best(n, 20 * m) - 0.03 < accuracy <= 1
+        and same(accuracy * n, float(round(accuracy * n)))
+    ),
 )
 def best_of_all_contests(n: int, m: int) -> float:
     return _typical_hits(n).max() / n
 
 
 @best_by_luck.mistake(
+    "That is the accuracy of one winner, since it is a whole number of right answers out of n. "
+    "Average the winners of many contests, each with new tosses.",
+    when=lambda accuracy, n, m: 0 < accuracy < 1 and same(accuracy * n, float(round(accuracy * n))),
+)
+def one_contest(n: int, m: int) -> float:
+    return round(n * _expected_best(n, m) + 1.4) / n
+
+
+@best_by_luck.mistake(
     "That looks like a number of right answers, or a percentage. Return a share from 0 to 1.",
-    when=lambda accuracy, n, m: accuracy > 1,
+    shown_by=lambda accuracy, n, m: accuracy > 1,
 )
 def counts_the_hits(n: int, m: int) -> float:
     return n * _expected_best(n, m)
@@ -466,7 +511,7 @@ def counts_the_hits(n: int, m: int) -> float:
 
 @best_by_luck.mistake(
     "That is the winner's error rate, or the loser's accuracy. Return the highest accuracy.",
-    when=lambda accuracy, n, m: abs(1 - accuracy - _expected_best(n, m)) <= 0.015,
+    shown_by=lambda accuracy, n, m: abs(1 - accuracy - _expected_best(n, m)) <= 0.015,
 )
 def worst_candidate(n: int, m: int) -> float:
     return 1 - _expected_best(n, m)
@@ -522,7 +567,7 @@ def _tries_settings_on(seen: Seen, settings: Any, folds: Any) -> bool:
 @nested_errors.mistake(
     "You try the settings on the outer folds, so the outer test items are choosing and judging at "
     "once. Choose afresh in each outer round, on inner folds of its training items alone.",
-    when=lambda seen, settings, X, y, make_folds: _tries_settings_on(
+    shown_by=lambda seen, settings, X, y, make_folds: _tries_settings_on(
         seen, settings, make_folds(len(y))
     ),
 )
@@ -544,7 +589,7 @@ def reports_the_inner_scores(*args: Any) -> Array:
 @nested_errors.mistake(
     "Inner positions count from 0 within X[train], but you apply them to the whole of X. That "
     "picks the wrong rows, outer test items among them. Cut out X[train] and y[train] first.",
-    when=lambda seen, settings, X, y, make_folds: _tries_settings_on(
+    shown_by=lambda seen, settings, X, y, make_folds: _tries_settings_on(
         seen, settings, make_folds(len(make_folds(len(y))[0][0]))
     ),
 )

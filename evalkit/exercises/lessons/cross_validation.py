@@ -104,6 +104,7 @@ kfold = Exercise(
         Case(6, 3),
         Case(4, 2),
         Case(11, 4, about="k does not divide n"),
+        Case(13, 4, about="k does not divide n"),
         Case(4, 4, about="k equals n"),
     ],
     hidden=lambda rng: [
@@ -125,7 +126,7 @@ kfold = Exercise(
 
 @kfold.mistake(
     "Some items are in no test fold. Folds of n // k items leave a remainder: share it out.",
-    when=_kfold_shows("never"),
+    when=lambda splits, n, k: n % k and sum(len(test) for _, test in splits) == n - n % k,
 )
 def drops_the_remainder(n: int, k: int) -> Splits:
     return _with_the_rest(np.arange(n - n % k).reshape(k, -1), n)
@@ -134,7 +135,7 @@ def drops_the_remainder(n: int, k: int) -> Splits:
 @kfold.mistake(
     "One fold is left with far more or fewer items than the others, yet its score will count as "
     "much as theirs. Give the n % k spare items to different folds.",
-    when=_kfold_shows("sizes"),
+    shown_by=_kfold_shows("sizes"),
 )
 def last_fold_takes_the_rest(n: int, k: int) -> Splits:
     return _with_the_rest(np.split(np.arange(n), n // k * np.arange(1, k)), n)
@@ -151,13 +152,13 @@ def draws_every_fold_anew(n: int, k: int) -> Splits:
 
 @kfold.mistake(
     "The test items are still in the training set, so every score would be a training score.",
-    when=_kfold_shows("overlap"),
+    shown_by=_kfold_shows("overlap"),
 )
 def trains_on_everything(n: int, k: int) -> Splits:
     return [(np.arange(n), test) for _, test in evalkit.kfold(n, k)]
 
 
-@kfold.mistake(_SWAPPED, when=_kfold_shows("swapped"))
+@kfold.mistake(_SWAPPED, shown_by=_kfold_shows("swapped"))
 def pairs_reversed(n: int, k: int) -> Splits:
     return [(test, train) for train, test in evalkit.kfold(n, k)]
 
@@ -244,7 +245,7 @@ def scores_the_training_part(make: Function, X: Array, y: Array, folds: Any, mea
 
 @fold_scores.mistake(
     "You fit on the test part. Each pair is (train, test).",
-    when=lambda seen, X, y, folds, _: trials(seen.evidence)[0][1] == sorted(folds[0][1]),
+    shown_by=lambda seen, X, y, folds, _: trials(seen.evidence)[0][1] == sorted(folds[0][1]),
 )
 def parts_swapped(make: Function, X: Array, y: Array, folds: Splits, measure: Function) -> Any:
     return _scores(make, X, y, [(test, train) for train, test in folds], measure)
@@ -258,7 +259,7 @@ def truth_second(make: Function, X: Array, y: Array, folds: Splits, measure: Fun
 @fold_scores.mistake(
     "Call make_model() inside the loop. A learner that keeps anything from an earlier fit would "
     "carry this round's test items over from the rounds before.",
-    when=lambda seen, X, y, folds, measure: (
+    shown_by=lambda seen, X, y, folds, measure: (
         [entry[0] for entry in seen.evidence if entry[1] == "fit"] == [0] * len(folds)
         and same(seen.result, watch(_scores, X, y, folds, measure)[0])
     ),
@@ -285,7 +286,7 @@ def _loo_cases() -> Iterator[Case]:
 
 loo_mse = Exercise(
     "loo_mse",
-    returns=Number(),
+    returns=Number(low=0),
     reference=lambda x, y, degree: np.mean(_left_out_errors(x, y, degree) ** 2),
     cases=_loo_cases,
     hidden=lambda rng: [
@@ -362,7 +363,7 @@ stratified_kfold = Exercise(
 @stratified_kfold.mistake(
     "The folds are valid, but a class is bunched in some of them. Deal the items out class by "
     "class. If you sorted y to do that, return positions in the original y: see np.argsort.",
-    when=_stratified_shows("classes"),
+    shown_by=_stratified_shows("classes"),
 )
 def ignores_the_labels(y: Array, k: int) -> Any:
     return _with_the_rest([np.arange(j, len(y), k) for j in range(k)], len(y))
@@ -371,7 +372,7 @@ def ignores_the_labels(y: Array, k: int) -> Any:
 @stratified_kfold.mistake(
     "Each class is shared out evenly, but the same folds get the spare items of every class. "
     "Start dealing each class at the fold where the last one stopped.",
-    when=_stratified_shows("sizes"),
+    shown_by=_stratified_shows("sizes"),
 )
 def restarts_for_each_class(y: Array, k: int) -> Splits:
     rank = np.array([np.sum(y[:i] == label) for i, label in enumerate(y)])
@@ -381,7 +382,10 @@ def restarts_for_each_class(y: Array, k: int) -> Splits:
 @stratified_kfold.mistake(
     "Some positions are tested more than once. If you split each class separately, you get "
     "positions within that class. Turn them back with np.flatnonzero(y == label).",
-    when=_stratified_shows("twice"),
+    when=lambda splits, y, k: (
+        max(max(test, default=0) for _, test in splits) < len(y) - 1
+        and _stratified_shows("twice")(splits, y, k)
+    ),
 )
 def positions_within_the_class(y: Array, k: int) -> Splits:
     sizes = np.unique(y, return_counts=True)[1]
@@ -390,14 +394,17 @@ def positions_within_the_class(y: Array, k: int) -> Splits:
 
 @stratified_kfold.mistake(
     "Some items are never tested. The items left over when a class is divided by k need a fold.",
-    when=_stratified_shows("never"),
+    when=lambda splits, y, k: (
+        sum(len(test) for _, test in splits)
+        == sum(size - size % k for size in np.unique(y, return_counts=True)[1])
+    ),
 )
 def drops_the_leftovers(y: Array, k: int) -> Splits:
     classes = [np.flatnonzero(y == label) for label in np.unique(y)]
     return _with_the_rest(np.hstack([c[len(c) % k :].reshape(k, -1) for c in classes]), len(y))
 
 
-@stratified_kfold.mistake(_SWAPPED, when=_stratified_shows("swapped"))
+@stratified_kfold.mistake(_SWAPPED, shown_by=_stratified_shows("swapped"))
 def stratified_pairs_reversed(y: Array, k: int) -> Splits:
     return [(test, train) for train, test in evalkit.stratified_kfold(y, k)]
 
@@ -475,7 +482,7 @@ def a_label_for_each_group(groups: Array) -> Any:
 @perfect_until_grouped.mistake(
     "Leave-one-out is not perfect. Each item needs a relative with its own label, nearer than any "
     "stranger. Remember that a group's items need not be next to each other in `groups`.",
-    when=_stranger_shows("wrong"),
+    shown_by=_stranger_shows("wrong"),
 )
 def placed_by_position(groups: Array) -> Any:
     return np.arange(len(groups)), _places(groups) % 2
@@ -484,7 +491,7 @@ def placed_by_position(groups: Array) -> Any:
 @perfect_until_grouped.mistake(
     "Leave-one-out is perfect, but neighbouring groups share a label, so there is a pattern that "
     "carries over to a new group. Make the label change from each group to the next along x.",
-    when=lambda data, groups: (
+    shown_by=lambda data, groups: (
         _stranger_shows("right")(data, groups) and not _mixes_a_group(data[1], groups)
     ),
 )
@@ -495,7 +502,7 @@ def a_real_pattern(groups: Array) -> Any:
 @perfect_until_grouped.mistake(
     "One of your groups holds both labels. If you built the data group by group, put it back in "
     "order: x[i] and y[i] must describe the item whose group is groups[i].",
-    when=lambda data, groups: (
+    shown_by=lambda data, groups: (
         _stranger_shows("right")(data, groups) and _mixes_a_group(data[1], groups)
     ),
 )
@@ -507,7 +514,7 @@ def listed_group_by_group(groups: Array) -> Any:
 @perfect_until_grouped.mistake(
     "You describe the groups, but the data set is made of items. Give every item its group's "
     "value and label.",
-    when=lambda data, groups: len(data[0]) == len(set(groups)),
+    shown_by=lambda data, groups: len(data[0]) == len(set(groups)),
 )
 def one_row_for_each_group(groups: Array) -> Any:
     places = np.arange(len(set(groups)))
@@ -566,7 +573,7 @@ flattering_folds = Exercise(
 @flattering_folds.mistake(
     "The folds are valid, but the misses spoil too many of them. Folds that look alike have a "
     "mean near the pooled recall. How few folds could hold all the misses?",
-    when=_flattery_shows("low"),
+    shown_by=_flattery_shows("low"),
 )
 def shares_the_misses_out(y_true: Array, y_pred: Array, k: int) -> Any:
     return [test for _, test in evalkit.stratified_kfold(y_true, k)]
@@ -575,7 +582,7 @@ def shares_the_misses_out(y_true: Array, y_pred: Array, k: int) -> Any:
 @flattering_folds.mistake(
     "A fold with nothing to find has no recall, not a perfect one. A correct negative does not "
     "help: each fold needs an item whose true label is 1.",
-    when=_flattery_shows("undefined"),
+    shown_by=_flattery_shows("undefined"),
 )
 def folds_with_nothing_to_find(y_true: Array, y_pred: Array, k: int) -> Any:
     return np.split(np.argsort(y_true), k)
@@ -584,7 +591,7 @@ def folds_with_nothing_to_find(y_true: Array, y_pred: Array, k: int) -> Any:
 @flattering_folds.mistake(
     "The trick needs unequal numbers of positive items, not unequal folds. Use the negative "
     "items, which recall ignores, to bring every fold to the same size.",
-    when=_flattery_shows("sizes"),
+    shown_by=_flattery_shows("sizes"),
 )
 def folds_of_one_hit(y_true: Array, y_pred: Array, k: int) -> Any:
     chosen = np.flatnonzero(y_true & y_pred)[: k - 1]
@@ -594,7 +601,7 @@ def folds_of_one_hit(y_true: Array, y_pred: Array, k: int) -> Any:
 @flattering_folds.mistake(
     "Some items are in no fold. The misses, the false positives and the true negatives all need "
     "a place: the mean can flatter without hiding any of them.",
-    when=_flattery_shows("never"),
+    shown_by=_flattery_shows("never"),
 )
 def hides_the_misses(y_true: Array, y_pred: Array, k: int) -> Any:
     return np.array_split(np.flatnonzero(y_true == y_pred), k)

@@ -9,8 +9,20 @@ import numpy as np
 from numpy.random import Generator
 
 import evalkit
-from evalkit.exercises import Case, Exercise, Label, Number, Seen, Tuple, Vector, require, same
-from evalkit.exercises.spec import Flaw
+from evalkit.exercises import (
+    Case,
+    Exercise,
+    Label,
+    Number,
+    Seen,
+    Share,
+    Tuple,
+    Vector,
+    require,
+    require_target,
+    same,
+)
+from evalkit.exercises.spec import Flaw, Function
 from evalkit.exercises.spies import Spy, trials
 
 Array = np.ndarray
@@ -124,7 +136,7 @@ paired_fold_scores = Exercise(
 @paired_fold_scores.mistake(
     "Each learner has its own shuffle, so A's first fold holds other items than B's, and a hard "
     "fold no longer cancels. Make the folds once.",
-    when=lambda seen, X, y, k: (
+    shown_by=lambda seen, X, y, k: (
         len(_folds(seen, "A")) == len(_folds(seen, "B")) and _folds(seen, "A") != _folds(seen, "B")
     ),
 )
@@ -135,7 +147,7 @@ def two_shuffles(learner_a: Any, learner_b: Any, X: Array, y: Array, k: int) -> 
 @paired_fold_scores.mistake(
     "The folds are shared, but the scores have been reordered. Sorting pairs A's best fold with "
     "B's best, whichever those are, and makes the differences look steadier than they were.",
-    when=lambda seen, X, y, k: (
+    shown_by=lambda seen, X, y, k: (
         len(seen.result[0]) == k
         and _folds(seen, "A") == _folds(seen, "B")
         and _right_scores(seen, X, y)
@@ -147,7 +159,7 @@ def still_sorted(learner_a: Any, learner_b: Any, X: Array, y: Array, k: int) -> 
 
 @paired_fold_scores.mistake(
     "B's scores come first. That would reverse the sign of every difference.",
-    when=lambda seen, X, y, k: _right_scores(seen, X, y, "BA"),
+    shown_by=lambda seen, X, y, k: _right_scores(seen, X, y, "BA"),
 )
 def learners_swapped(learner_a: Any, learner_b: Any, X: Array, y: Array, k: int) -> Any:
     return _scores(learner_b, X, y, k), _scores(learner_a, X, y, k)
@@ -155,7 +167,7 @@ def learners_swapped(learner_a: Any, learner_b: Any, X: Array, y: Array, k: int)
 
 @paired_fold_scores.mistake(
     "These are MSEs. The task asks for their roots: evalkit.rmse.",
-    when=lambda seen, X, y, k: _right_scores(seen, X, y, power=2),
+    shown_by=lambda seen, X, y, k: _right_scores(seen, X, y, power=2),
 )
 def scores_by_mse(learner_a: Any, learner_b: Any, X: Array, y: Array, k: int) -> Any:
     return _scores(learner_a, X, y, k) ** 2, _scores(learner_b, X, y, k) ** 2
@@ -170,13 +182,31 @@ def _score_pairs(rng: Generator) -> Iterator[tuple[Array, Array]]:
 _AHEAD = np.array([5.0, 9.0, 6.0, 8.0]), np.array([4.0, 5.0, 6.0, 5.0])
 _BEHIND = np.array([0.71, 0.8, 0.62, 0.75, 0.9]), np.array([0.74, 0.81, 0.66, 0.74, 0.93])
 
+_T_QUANTITIES: dict[str, Function] = {
+    "the number of pairs": lambda a, b, **_: len(a),
+    "the number of degrees of freedom": lambda a, b, **_: len(a) - 1,
+    "the difference in each pair": lambda a, b, **_: np.subtract(a, b),
+    "the mean of the differences": lambda a, b, **_: _gap(a, b),
+    "s, the standard deviation of the differences": lambda a, b, **_: np.std(
+        np.subtract(a, b), ddof=1
+    ),
+    "the standard error of the mean difference": lambda a, b, **_: _standard_error(a, b),
+}
+
+
 paired_t = Exercise(
     "paired_t",
-    returns=Tuple(t=Number(), p=Number()),
+    returns=Tuple(t=Number(), p=Share()),
     reference=lambda a, b: tuple(evalkit.paired_t_test(a, b)),
     cases=[Case(*_AHEAD), Case(*_BEHIND), Case([3, 5, 7], [2, 3, 4], about=_LISTS)],
     hidden=lambda rng: [Case(a, b) for a, b in _score_pairs(rng)],
     forbidden=_T_TESTS,
+    quantities={
+        **_T_QUANTITIES,
+        "the area of one tail of the t distribution, beyond the size of t": lambda a, b: (
+            evalkit.paired_t_test(a, b).pvalue / 2
+        ),
+    },
     hints=(
         "Subtract first. After that, the test needs only the k differences.",
         "np.std divides by k unless you give it ddof=1. The p-value covers both tails, whatever "
@@ -243,8 +273,8 @@ def _needs_pairing(pair: tuple[Array, Array], k: int, gap: float) -> None:
     _require_scores(pair[0], k, "a")
     _require_scores(pair[1], k, "b")
     paired, unpaired = _paired_p(*pair, gap), _unpaired(*pair)[1]
-    require(paired < 0.001, f"The paired p is {paired:.4g}; it must be below 0.001.")
-    require(unpaired > 0.5, f"The unpaired p is {unpaired:.4g}; it must be above 0.5.")
+    require_target(paired < 0.001, f"The paired p is {paired:.4g}; it must be below 0.001.")
+    require_target(unpaired > 0.5, f"The unpaired p is {unpaired:.4g}; it must be above 0.5.")
 
 
 def _invent(k: int, gap: float, folds: float, differences: float) -> tuple[Array, Array]:
@@ -271,7 +301,7 @@ only_pairing_sees_it = Exercise(
 
 @only_pairing_sees_it.mistake(
     "A constant difference has s = 0, and t divides by s. Add a small wobble with mean zero.",
-    when=lambda pair, k, gap: math.isnan(evalkit.paired_t_test(*pair).pvalue),
+    shown_by=lambda pair, k, gap: math.isnan(evalkit.paired_t_test(*pair).pvalue),
 )
 def constant_difference(k: int, gap: float) -> Any:
     return _invent(k, gap, 100, 0)
@@ -280,7 +310,7 @@ def constant_difference(k: int, gap: float) -> Any:
 @only_pairing_sees_it.mistake(
     "The unpaired test still gets a glimpse of the gap. It measures the gap against the spread "
     "between folds, so make that many times the gap, whatever the gap is.",
-    when=lambda pair, k, gap: _unpaired(*pair)[1] <= 0.5,
+    shown_by=lambda pair, k, gap: _unpaired(*pair)[1] <= 0.5,
 )
 def folds_too_alike(k: int, gap: float) -> Any:
     return _invent(k, gap, 1, 0.001)
@@ -289,7 +319,7 @@ def folds_too_alike(k: int, gap: float) -> Any:
 @only_pairing_sees_it.mistake(
     "The differences vary too much for the paired test. With three folds, p < 0.001 takes a t "
     "above 31, so keep the wobble to a tiny fraction of the gap.",
-    when=lambda pair, k, gap: evalkit.paired_t_test(*pair).pvalue >= 0.001,
+    shown_by=lambda pair, k, gap: evalkit.paired_t_test(*pair).pvalue >= 0.001,
 )
 def differences_too_noisy(k: int, gap: float) -> Any:
     return _invent(k, gap, 100, 0.5)
@@ -308,6 +338,13 @@ difference_interval = Exercise(
         Case(a, b, confidence=rng.uniform(0.5, 0.99)) for a, b in _score_pairs(rng)
     ],
     forbidden=_T_TESTS,
+    quantities={
+        **_T_QUANTITIES,
+        "the share of the distribution below t*": lambda a, b, confidence: (1 + confidence) / 2,
+        "t*, which depends on the confidence and the degrees of freedom": lambda a, b, confidence: (
+            _quantile((1 + confidence) / 2, len(a) - 1)
+        ),
+    },
     hints=(
         "The mean and the standard error are those of paired_t. Only the multiplier is new.",
         "A 95% interval leaves 2.5% in each tail, so 97.5% of the area lies below t*.",
@@ -355,10 +392,29 @@ def ends_reversed(a: Array, b: Array, confidence: float) -> Any:
     return _around(a, b, _quantile((1 - confidence) / 2, len(a) - 1) * _standard_error(a, b))
 
 
+@difference_interval.mistake(
+    "Your interval has the right width, but its centre is not the mean of a − b.",
+    shown_by=lambda ends, a, b, confidence: same(
+        ends[1] - ends[0],
+        float(np.ptp(evalkit.paired_t_test(a, b, confidence=confidence).interval)),
+    ),
+)
+def wrong_centre(a: Array, b: Array, confidence: float) -> Any:
+    return np.subtract(evalkit.paired_t_test(a, b, confidence=confidence).interval, _gap(a, b))
+
+
+@difference_interval.mistake(
+    "These are quantiles of the single differences. The interval is for their mean, and reaches "
+    "t* standard errors to each side of it."
+)
+def quantiles_of_the_differences(a: Array, b: Array, confidence: float) -> Any:
+    return np.quantile(a - b, [(1 - confidence) / 2, (1 + confidence) / 2])
+
+
 def _has_that_p(a: Array, b: Array, gap: float, p: float) -> None:
     _require_scores(a, len(b), "The result")
     found = _paired_p(a, b, gap)
-    require(math.isclose(found, p, rel_tol=0.01), f"The gap is right, but p is {found:.4g}.")
+    require_target(math.isclose(found, p, rel_tol=0.01), f"The gap is right, but p is {found:.4g}.")
 
 
 def _spread_needed(k: int, gap: float, p: float) -> float:
@@ -381,6 +437,18 @@ any_gap_any_p = Exercise(
         Case(rng.uniform(3, 6, k), gap=rng.uniform(0.01, 2), p=rng.uniform(1, 8) * size)
         for k, size in ((5, 0.05), (20, 0.0001))
     ],
+    quantities={
+        "the t that gives this p": lambda b, gap, p: _quantile(1 - p / 2, len(b) - 1),
+        "the standard deviation that the differences need": lambda b, gap, p: _spread_needed(
+            len(b), gap, p
+        ),
+        "numbers whose mean is exactly 0 and whose s is exactly 1": lambda b, gap, p: _wobble(
+            len(b)
+        ),
+        "numbers with a mean of exactly 0 and exactly the s that you need": lambda b, gap, p: (
+            _spread_needed(len(b), gap, p) * _wobble(len(b))
+        ),
+    },
     hints=(
         "Work backwards: p fixes t, and t together with the gap fixes s.",
         "t = stats.t.ppf(1 − p/2, k − 1). Solve t = gap / (s/√k) for s.",
@@ -392,7 +460,7 @@ any_gap_any_p = Exercise(
 
 @any_gap_any_p.mistake(
     "Your p is twice the target, because you put all of it in one tail. Each tail holds p/2.",
-    when=lambda a, b, gap, p: same(evalkit.paired_t_test(a, b).pvalue, 2 * p),
+    shown_by=lambda a, b, gap, p: same(evalkit.paired_t_test(a, b).pvalue, 2 * p),
 )
 def aims_at_one_tail(b: Array, gap: float, p: float) -> Array:
     return b + gap + _spread_needed(len(b), gap, 2 * p) * _wobble(len(b))
@@ -400,7 +468,7 @@ def aims_at_one_tail(b: Array, gap: float, p: float) -> Array:
 
 @any_gap_any_p.mistake(
     "The spread of your differences is the standard error that you need. s must be √k times that.",
-    when=lambda a, b, gap, p: _spread_is_off_by(len(b) ** -0.5, a, b, gap, p),
+    shown_by=lambda a, b, gap, p: _spread_is_off_by(len(b) ** -0.5, a, b, gap, p),
 )
 def forgets_root_k(b: Array, gap: float, p: float) -> Array:
     return b + gap + _spread_needed(len(b), gap, p) * _wobble(len(b)) / math.sqrt(len(b))
@@ -408,7 +476,7 @@ def forgets_root_k(b: Array, gap: float, p: float) -> Array:
 
 @any_gap_any_p.mistake(
     "You scale the wobble by a standard deviation over k, but the test uses k − 1: ddof=1.",
-    when=lambda a, b, gap, p: _spread_is_off_by((1 - 1 / len(b)) ** -0.5, a, b, gap, p),
+    shown_by=lambda a, b, gap, p: _spread_is_off_by((1 - 1 / len(b)) ** -0.5, a, b, gap, p),
 )
 def wobble_over_k(b: Array, gap: float, p: float) -> Array:
     return b + gap + _spread_needed(len(b), gap, p) * _wobble(len(b)) / _wobble(len(b)).std()
@@ -416,7 +484,7 @@ def wobble_over_k(b: Array, gap: float, p: float) -> Array:
 
 @any_gap_any_p.mistake(
     "What you add to b does not average to the gap. Return b + gap + a wobble whose mean is zero.",
-    when=lambda a, b, gap, p: not math.isclose(_gap(a, b), gap, rel_tol=0.01),
+    shown_by=lambda a, b, gap, p: not math.isclose(_gap(a, b), gap, rel_tol=0.01),
 )
 def wobble_off_centre(b: Array, gap: float, p: float) -> Array:
     return b + gap + _spread_needed(len(b), gap, p) * (_wobble(len(b)) + 1)
@@ -449,6 +517,17 @@ practical_verdict = Exercise(
         _with_interval(low, high, rng.uniform(0.2, 3), int(rng.integers(4, 11)))
         for low, high in rng.permutation(_HIDDEN)
     ],
+    quantities={
+        "the 95% interval of the paired t-test": lambda a, b, margin: (
+            evalkit.paired_t_test(a, b).interval
+        ),
+        "half the width of the 95% interval": lambda a, b, margin: (
+            _quantile(0.975, len(a) - 1) * _standard_error(a, b)
+        ),
+        "a test of whether the whole interval lies within the margins": lambda a, b, margin: (
+            max(np.abs(evalkit.paired_t_test(a, b).interval)) < margin
+        ),
+    },
     hints=(
         "Draw a line with −margin and +margin on it. They cut it into three zones.",
         "A verdict needs the whole interval inside one zone, so zero plays no part.",
@@ -491,6 +570,15 @@ def small_mean_is_negligible(a: Array, b: Array, margin: float) -> str:
     if abs(_gap(a, b)) < margin:
         return "negligible"
     return _decide(*evalkit.paired_t_test(a, b).interval, margin)
+
+
+@practical_verdict.mistake(
+    "You name a winner as soon as one end of the interval passes the margin. The whole interval "
+    "must lie beyond it, so test the end that is nearer to 0."
+)
+def far_end_decides(a: Array, b: Array, margin: float) -> str:
+    low, high = evalkit.paired_t_test(a, b).interval
+    return "A" if high > margin else "B" if low < -margin else "negligible"
 
 
 @practical_verdict.mistake(

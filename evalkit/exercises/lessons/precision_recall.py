@@ -8,7 +8,17 @@ import numpy as np
 from numpy.random import Generator
 
 import evalkit
-from evalkit.exercises import Case, Exercise, Integer, Number, Tuple, require, same
+from evalkit.exercises import (
+    Case,
+    Exercise,
+    Integer,
+    Number,
+    Share,
+    Tuple,
+    require,
+    require_target,
+    same,
+)
 
 Function = Callable[..., Any]
 _COUNTS = Tuple(tp=Integer(), fp=Integer(), fn=Integer(), tn=Integer())
@@ -93,6 +103,17 @@ def _list_slip(exercise: Exercise, on_lists: Any) -> None:
         return exercise.reference(y_true, y_pred, positive=positive)
 
 
+_OUTCOMES = {
+    "the number of true positives": _from_counts(lambda tp, fp, fn, tn: tp),
+    "the number of false positives": _from_counts(lambda tp, fp, fn, tn: fp),
+    "the number of false negatives": _from_counts(lambda tp, fp, fn, tn: fn),
+    "the number of true negatives": _from_counts(lambda tp, fp, fn, tn: tn),
+    "the number of items predicted positive": _from_counts(lambda tp, fp, fn, tn: tp + fp),
+    "the number of truly positive items": _from_counts(lambda tp, fp, fn, tn: tp + fn),
+    "the number of truly negative items": _from_counts(lambda tp, fp, fn, tn: tn + fp),
+}
+
+
 count_outcomes = Exercise(
     "count_outcomes",
     returns=_COUNTS,
@@ -105,6 +126,7 @@ count_outcomes = Exercise(
         "evalkit.confusion_matrix",
         "sklearn.confusion_matrix",
     ),
+    quantities=_OUTCOMES,
     hints=(
         "Ask two questions of each item: is it positive, and was it predicted positive?",
         "np.asarray(y_true) == positive answers the first for all items at once. On boolean "
@@ -141,7 +163,7 @@ def one_is_positive(y_true: Any, y_pred: Any, positive: Any) -> Any:
 
 @count_outcomes.mistake(
     _WHOLE_LISTS,
-    when=lambda counts, y_true, y_pred, positive: isinstance(y_true, list) and sum(counts) <= 1,
+    shown_by=lambda counts, y_true, y_pred, positive: isinstance(y_true, list) and sum(counts) <= 1,
 )
 def counts_whole_lists(y_true: Any, y_pred: Any, positive: Any) -> Any:
     return evalkit.binary_counts(np.ravel(y_true == positive), np.ravel(y_pred == positive))
@@ -149,7 +171,7 @@ def counts_whole_lists(y_true: Any, y_pred: Any, positive: Any) -> Any:
 
 precision = Exercise(
     "precision",
-    returns=Number(),
+    returns=Share(),
     reference=evalkit.precision,
     cases=[
         *_EXAMPLES,
@@ -159,6 +181,7 @@ precision = Exercise(
     ],
     hidden=_hidden,
     forbidden=_BORROWED,
+    quantities=_OUTCOMES,
     hints=(
         "Precision looks only at the items that were predicted positive.",
         "Those are the true positives and the false positives. What if there are none?",
@@ -186,11 +209,12 @@ _list_slip(precision, math.nan)
 
 recall = Exercise(
     "recall",
-    returns=Number(),
+    returns=Share(),
     reference=evalkit.recall,
     cases=[*_EXAMPLES, _SHORT, _case((0, 1, 0, 2), _SPAM, "nothing is truly positive"), _ALL_WRONG],
     hidden=_hidden,
     forbidden=_BORROWED,
+    quantities=_OUTCOMES,
     hints=(
         "Recall looks only at the items that are truly positive.",
         "Each of those was found (TP) or missed (FN). What if there are none?",
@@ -218,7 +242,7 @@ _list_slip(recall, math.nan)
 
 specificity = Exercise(
     "specificity",
-    returns=Number(),
+    returns=Share(),
     reference=evalkit.specificity,
     cases=[
         *_EXAMPLES,
@@ -228,6 +252,7 @@ specificity = Exercise(
     ],
     hidden=_hidden,
     forbidden=_BORROWED,
+    quantities=_OUTCOMES,
     hints=(
         "Specificity looks only at the items that are truly negative.",
         "Each of those was cleared (TN) or raised a false alarm (FP).",
@@ -272,8 +297,14 @@ def _near(rates: Any, targets: Any) -> bool:
 def _screening(counts: Any, sens: float, spec: float, prec: float) -> None:
     require(min(counts) >= 0, "A count cannot be negative.")
     names = ("sensitivity", "specificity", "precision")
-    for name, rate, target in zip(names, _rates(counts), (sens, spec, prec), strict=True):
-        require(_near(rate, target), f"The {name} is {rate:.4g}; it must be {target:.4g}.")
+    deciders = ("TP and FN", "TN and FP", "TP and FP")
+    rows = zip(names, deciders, _rates(counts), (sens, spec, prec), strict=True)
+    for name, pair, rate, target in rows:
+        require(
+            _near(rate, target),
+            f"{pair} are not in the right proportion: the {name} is {rate:.4g}, and it must be "
+            f"{target:.4g}.",
+        )
 
 
 def _only_rounding(counts: Any, sens: float, spec: float, prec: float) -> bool:
@@ -301,6 +332,17 @@ screening_counts = Exercise(
         Case(sens=rng.uniform(0.5, 0.99), spec=rng.uniform(0.5, 0.99), prec=rng.uniform(*limits))
         for limits in ((0.01, 0.1), (0.1, 0.4), (0.6, 0.99))
     ],
+    quantities={
+        "the number of false negatives for each true positive": lambda sens, spec, prec: (
+            1 / sens - 1
+        ),
+        "the number of false positives for each true positive": lambda sens, spec, prec: (
+            1 / prec - 1
+        ),
+        "the number of true negatives for each false positive": lambda sens, spec, prec: (
+            spec / (1 - spec)
+        ),
+    },
     hints=(
         "Choose one count freely. Each of the three measures then fixes one more.",
         "Given TP, sensitivity fixes FN and precision fixes FP. Given FP, specificity fixes TN.",
@@ -313,7 +355,7 @@ screening_counts = Exercise(
 @screening_counts.mistake(
     "You use the precision as the share of people who are ill. It is their share among those who "
     "test positive, not in the whole population.",
-    when=lambda counts, sens, spec, prec: (
+    shown_by=lambda counts, sens, spec, prec: (
         _near(_ratio(counts[0] + counts[2], sum(counts)), prec)
         and not _near(_rates(counts)[2], prec)
     ),
@@ -325,7 +367,7 @@ def precision_as_prevalence(sens: float, spec: float, prec: float) -> Any:
 @screening_counts.mistake(
     "Sensitivity and specificity are right, and neither depends on how many people are well. "
     "Precision does: work out how many false positives it calls for, and from those the TN.",
-    when=lambda counts, sens, spec, prec: _near(_rates(counts)[:2], (sens, spec)),
+    shown_by=lambda counts, sens, spec, prec: _near(_rates(counts)[:2], (sens, spec)),
 )
 def as_many_well_as_ill(sens: float, spec: float, prec: float) -> Any:
     return _population(sens, spec, 10_000, 10_000)
@@ -341,7 +383,7 @@ def too_few_people(sens: float, spec: float, prec: float) -> Any:
 
 f1 = Exercise(
     "f1",
-    returns=Number(),
+    returns=Share(),
     reference=evalkit.f_score,
     cases=[
         *_EXAMPLES,
@@ -351,6 +393,10 @@ f1 = Exercise(
     ],
     hidden=_hidden,
     forbidden=_BORROWED,
+    quantities={
+        **_OUTCOMES,
+        "the denominator of F1's formula": _from_counts(lambda tp, fp, fn, tn: 2 * tp + fp + fn),
+    },
     hints=(
         "Of the two forms of the formula, only one works for the empty engine.",
         "Use the counts. Their denominator is 0 only when every item is a true negative.",
@@ -364,6 +410,13 @@ _slip(
     lambda tp, fp, fn, tn: (_ratio(tp, tp + fp) + _ratio(tp, tp + fn)) / 2,
     "That is the ordinary mean of precision and recall, in which one can make up for the other. "
     "F1 is their harmonic mean.",
+)
+_slip(
+    f1,
+    "geometric_mean",
+    lambda tp, fp, fn, tn: math.sqrt(_ratio(tp, tp + fp) * _ratio(tp, tp + fn)),
+    "Your results match the root of precision times recall, their geometric mean. F1 is their "
+    "harmonic mean.",
 )
 _slip(
     f1,
@@ -400,7 +453,7 @@ def _f_scores(beta: float, a: Pair, b: Pair) -> list[float]:
 def _breaks_even(beta: float, a: Pair, b: Pair) -> None:
     require(0 < beta < 1e6, "β must be a positive number, and the tie lies between 0.2 and 5.")
     f_a, f_b = _f_scores(beta, a, b)
-    require(
+    require_target(
         abs(f_a - f_b) <= 0.001,
         f"At that β, A scores {f_a:.4f} and B scores {f_b:.4f}. They may differ by 0.001 at most.",
     )
@@ -438,7 +491,7 @@ break_even_beta = Exercise(
 
 @break_even_beta.mistake(
     "That is β², the weight in the formula. Take its root.",
-    when=lambda beta, a, b: _ties(math.sqrt(beta), a, b),
+    shown_by=lambda beta, a, b: _ties(math.sqrt(beta), a, b),
 )
 def beta_squared(a: Pair, b: Pair) -> float:
     return _ratio(*_gaps(a, b))
@@ -447,7 +500,7 @@ def beta_squared(a: Pair, b: Pair) -> float:
 @break_even_beta.mistake(
     "That is 1/β, so precision and recall have changed places. In the formula's denominator β² "
     "multiplies P, which makes a large β favour recall.",
-    when=lambda beta, a, b: _ties(1 / beta, a, b),
+    shown_by=lambda beta, a, b: _ties(1 / beta, a, b),
 )
 def weights_reversed(a: Pair, b: Pair) -> float:
     return _ratio(*_gaps(a, b)) ** -0.5
@@ -455,7 +508,7 @@ def weights_reversed(a: Pair, b: Pair) -> float:
 
 @break_even_beta.mistake(
     "At your β the weighted ordinary means tie. Fβ is a harmonic mean: it weights 1/P and 1/R.",
-    when=lambda beta, a, b: same(beta**2, (a[0] - b[0]) / (b[1] - a[1])),
+    shown_by=lambda beta, a, b: same(beta**2, (a[0] - b[0]) / (b[1] - a[1])),
 )
 def ordinary_means(a: Pair, b: Pair) -> float:
     return math.sqrt((a[0] - b[0]) / (b[1] - a[1]))
@@ -464,7 +517,7 @@ def ordinary_means(a: Pair, b: Pair) -> float:
 @break_even_beta.mistake(
     "Your β is near the tie, but not near enough. Do not round it, and if you search, take steps "
     "of 0.001 or less.",
-    when=lambda beta, a, b: abs(beta - math.sqrt(beta_squared(a, b))) <= 0.1,
+    shown_by=lambda beta, a, b: abs(beta - math.sqrt(beta_squared(a, b))) <= 0.1,
 )
 def too_coarse(a: Pair, b: Pair) -> float:
     return round(math.sqrt(beta_squared(a, b)), 1)

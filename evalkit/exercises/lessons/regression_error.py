@@ -8,7 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 import evalkit
-from evalkit.exercises import Case, Exercise, Number, Tuple, Vector, require, same
+from evalkit.exercises import Case, Exercise, Number, Tuple, Vector, require, require_target, same
+from evalkit.exercises.spec import Function
 
 Array = np.ndarray
 _LISTS = "the arguments are lists"
@@ -37,9 +38,18 @@ _EXAMPLES = [
 _SUBTRACTS_LISTS = "Python cannot subtract lists. Turn both into arrays first, with np.asarray."
 
 
+_ERROR_QUANTITIES: dict[str, Function] = {
+    "the number of items": lambda y, p: len(y),
+    "the errors, item by item": _errors,
+    "the sum of the squared errors": lambda y, p: np.sum(_errors(y, p) ** 2),
+    "the mean of the squared errors": evalkit.mse,
+    "the sum of the errors' sizes": lambda y, p: np.sum(np.abs(_errors(y, p))),
+}
+
+
 rmse = Exercise(
     "rmse",
-    returns=Number(),
+    returns=Number(low=0),
     reference=evalkit.rmse,
     cases=_EXAMPLES,
     hidden=_predictions,
@@ -49,6 +59,7 @@ rmse = Exercise(
         "sklearn.root_mean_squared_error",
         "sklearn.mean_squared_error",
     ),
+    quantities=_ERROR_QUANTITIES,
     hints=(
         "Read the name from right to left: it lists four steps in order.",
         "Subtracting two NumPy arrays gives all the errors at once, and ** 2 squares each one.",
@@ -90,6 +101,14 @@ def divides_outside_the_root(y_true: Any, y_pred: Any) -> float:
     return np.sqrt(np.sum(_errors(y_true, y_pred) ** 2)) / len(y_true)
 
 
+@rmse.mistake(
+    "Your results match the standard deviation of the errors. That takes their mean away first, "
+    "so predictions that are all too high by 5 would score 0. Square the errors as they are."
+)
+def spread_of_the_errors(y_true: Any, y_pred: Any) -> float:
+    return np.std(_errors(y_true, y_pred))
+
+
 @rmse.mistake(_SUBTRACTS_LISTS)
 def rmse_subtracts_lists(y_true: Any, y_pred: Any) -> float:
     return np.sqrt(np.mean((y_true - y_pred) ** 2))
@@ -97,11 +116,12 @@ def rmse_subtracts_lists(y_true: Any, y_pred: Any) -> float:
 
 mae = Exercise(
     "mae",
-    returns=Number(),
+    returns=Number(low=0),
     reference=evalkit.mae,
     cases=_EXAMPLES,
     hidden=_predictions,
     forbidden=("evalkit.mae", "sklearn.mean_absolute_error"),
+    quantities=_ERROR_QUANTITIES,
     hints=(
         "It is like rmse, with a different way of getting rid of the signs.",
         "The signs must go before you average, or the errors cancel. No root is needed.",
@@ -156,7 +176,7 @@ def _disagree(pair: tuple[Array, Array], y_true: Array) -> None:
     a, b = pair
     _require_predictions(a, y_true, "pred_a")
     _require_predictions(b, y_true, "pred_b")
-    require(
+    require_target(
         _winners(pair, y_true) == "AB",
         f"MAE: A {evalkit.mae(y_true, a):.4g}, B {evalkit.mae(y_true, b):.4g}. A's must be lower.\n"
         f"RMSE: A {evalkit.rmse(y_true, a):.4g}, B {evalkit.rmse(y_true, b):.4g}. "
@@ -190,9 +210,9 @@ measures_disagree = Exercise(
 
 
 @measures_disagree.mistake(
-    "A's uneven errors appear in B as well. `pred_a = y_true` makes no copy, so a change to one "
-    "changes both. Start from y_true.copy().",
-    when=lambda pair, y_true: np.ptp(pair[1] - pair[0]) < 1e-9 < np.ptp(pair[0] - y_true),
+    "A's uneven errors appear in B as well. That can come from `pred_a = y_true`, which makes no "
+    "copy, so that a change to one changes both. Start each from y_true.copy().",
+    shown_by=lambda pair, y_true: np.ptp(pair[1] - pair[0]) < 1e-9 < np.ptp(pair[0] - y_true),
 )
 def no_copy(y_true: Array) -> Any:
     changed = _miss_once(y_true, 0.9 * len(y_true))
@@ -200,9 +220,17 @@ def no_copy(y_true: Array) -> Any:
 
 
 @measures_disagree.mistake(
+    "These look like the errors. Return predictions: add the errors to y_true.",
+    shown_by=lambda pair, y_true: _winners(pair, 0 * y_true) == "AB" and not np.all(pair[0]),
+)
+def errors_for_predictions(y_true: Array) -> Any:
+    return _miss_once(0 * y_true, 0.9 * len(y_true)), np.ones(len(y_true))
+
+
+@measures_disagree.mistake(
     "The measures do disagree, but the other way round. It is MAE that forgives one large miss, "
     "so those predictions come first.",
-    when=lambda pair, y_true: _winners(pair, y_true) == "BA",
+    shown_by=lambda pair, y_true: _winners(pair, y_true) == "BA",
 )
 def pair_reversed(y_true: Array) -> Any:
     return y_true + 1, _miss_once(y_true, 0.9 * len(y_true))
@@ -211,7 +239,7 @@ def pair_reversed(y_true: Array) -> Any:
 @measures_disagree.mistake(
     "Here A wins on both measures. For RMSE to turn against A, its error must be concentrated in "
     "a miss that stays large when it is averaged over all n items.",
-    when=lambda pair, y_true: _winners(pair, y_true) == "AA",
+    shown_by=lambda pair, y_true: _winners(pair, y_true) == "AA",
 )
 def miss_too_small(y_true: Array) -> Any:
     return _miss_once(y_true, 1.9), y_true + 1
@@ -220,7 +248,7 @@ def miss_too_small(y_true: Array) -> Any:
 @measures_disagree.mistake(
     "Here B wins on both measures. A's errors must add up to less than B's, even when there "
     "are only a few items.",
-    when=lambda pair, y_true: _winners(pair, y_true) == "BB",
+    shown_by=lambda pair, y_true: _winners(pair, y_true) == "BB",
 )
 def miss_too_large(y_true: Array) -> Any:
     return _miss_once(y_true, 50), y_true + 1
@@ -228,7 +256,7 @@ def miss_too_large(y_true: Array) -> Any:
 
 @measures_disagree.mistake(
     "A and B tie on a measure, and a tie is not a disagreement. Move one of them a little.",
-    when=lambda pair, y_true: "=" in _winners(pair, y_true),
+    shown_by=lambda pair, y_true: "=" in _winners(pair, y_true),
 )
 def only_a_tie(y_true: Array) -> Any:
     return _miss_once(y_true, len(y_true)), y_true + 1
@@ -240,7 +268,7 @@ def _score_constants(y: Array, for_rmse: Any, for_mae: Any) -> tuple[float, floa
 
 baseline_errors = Exercise(
     "baseline_errors",
-    returns=Tuple(rmse=Number(), mae=Number()),
+    returns=Tuple(rmse=Number(low=0), mae=Number(low=0)),
     reference=lambda past, new: _score_constants(new, np.mean(past), np.median(past)),
     cases=[
         Case(np.array([1.0, 2.0, 9.0]), np.array([5.0, 11.0])),
@@ -249,6 +277,10 @@ baseline_errors = Exercise(
     hidden=lambda rng: [
         Case(rng.exponential(10, n), rng.exponential(15, m)) for n, m in ((5, 9), (20, 7), (8, 8))
     ],
+    quantities={
+        "the best constant for RMSE on the past data": lambda past, new: np.mean(past),
+        "the best constant for MAE on the past data": lambda past, new: np.median(past),
+    },
     hints=(
         "You need two constants, one for each measure. The figure above says which.",
         "Both constants come from y_past. y_new is only ever the truth that they are scored on.",
@@ -298,15 +330,25 @@ def _r2_cases(rng: Generator) -> Iterator[Case]:
 
 r2 = Exercise(
     "r2",
-    returns=Number(),
+    returns=Number(high=1),
     reference=evalkit.r2,
     cases=[
         *_EXAMPLES,
         Case(np.array([1, 2, 4]), np.array([5, 2, 1]), about="the model is worse than the mean"),
         Case(np.array([5, 5, 5]), np.array([4, 5, 7]), about=_CONSTANT),
     ],
+    later_cases=[
+        Case(np.full(3, 0.1), np.array([0.1, 0.2, 0.3]), about="all the true values are 0.1"),
+    ],
     hidden=_r2_cases,
     forbidden=("evalkit.r2", "sklearn.r2_score"),
+    quantities={
+        **_ERROR_QUANTITIES,
+        "the sum of the squared errors of guessing the mean": lambda y, p: len(y) * np.var(y),
+        "the mean squared error of guessing the mean": lambda y, p: np.var(y),
+        "the standard deviation of the true values": lambda y, p: np.std(y),
+        "a test of whether all the true values are equal": lambda y, p: np.ptp(y) == 0,
+    },
     hints=(
         "Compare two squared errors: the model's, and that of always guessing the mean.",
         "The mean is that of y_true. Deal with a constant y_true before you divide.",
@@ -362,6 +404,14 @@ def divides_by_zero(y_true: Any, y_pred: Any) -> float:
     return 1 - evalkit.mse(y_true, y_pred) / np.var(y_true)
 
 
+@r2.mistake(
+    "Your test for a constant truth misses this one. The computed mean of 0.1, 0.1 and 0.1 has a "
+    "rounding error, so the spread around it is not exactly 0. Compare the true values themselves."
+)
+def spread_compared_with_zero(y_true: Any, y_pred: Any) -> float:
+    return 1 - evalkit.mse(y_true, y_pred) / np.var(y_true) if np.var(y_true) else math.nan
+
+
 @r2.mistake("0 would mean 'as good as the mean'. For a constant truth R² is undefined: return NaN.")
 def zero_when_undefined(y_true: Any, y_pred: Any) -> float:
     return np.nan_to_num(evalkit.r2(y_true, y_pred))
@@ -374,8 +424,12 @@ def _correlation(y_true: Array, y_pred: Array) -> float:
 def _correlated_but_wrong(y_pred: Array, y_true: Array, target: float) -> None:
     _require_predictions(y_pred, y_true, "The result")
     r, score = _correlation(y_true, y_pred), evalkit.r2(y_true, y_pred)
-    require(r >= 0.999, f"The correlation with y_true is {r:.4g}; it must be 1.")
-    require(abs(score - target) <= 0.001, f"The correlation is 1, but R² is {score:.4g}.")
+    require(
+        r >= 0.999,
+        f"The correlation with y_true is {r:.4g}. It is 1 only if every value is shifted or "
+        "stretched alike.",
+    )
+    require_target(abs(score - target) <= 0.001, f"The correlation is 1, but R² is {score:.4g}.")
 
 
 correlated_but_wrong = Exercise(
@@ -383,7 +437,7 @@ correlated_but_wrong = Exercise(
     returns=Vector(),
     properties=_correlated_but_wrong,
     cases=[
-        Case(np.array([2.0, 8.0]), target=-3),
+        Case(np.array([2.0, 8.0, 8.0]), target=-3),
         Case(np.array([10.0, 20.0, 60.0]), target=0.5),
         Case(np.array([1.0, 2.0, 3.0, 7.0]), target=-24),
     ],
@@ -391,6 +445,10 @@ correlated_but_wrong = Exercise(
         Case(rng.normal(20, 8, n), target=target)
         for n, target in ((3, 0.0), (12, rng.uniform(0.1, 0.9)), (40, rng.uniform(-50, -1)))
     ],
+    quantities={
+        "the RMSE that gives the target R²": lambda y, target: np.std(y) * np.sqrt(1 - target),
+        "the standard deviation of the true values": lambda y, target: np.std(y),
+    },
     hints=(
         "What can you do to y_true that leaves its correlation with y_true at 1?",
         "Add the same amount c to every value. Every error then has size c, so the RMSE is c.",
@@ -401,15 +459,24 @@ correlated_but_wrong = Exercise(
 
 @correlated_but_wrong.mistake(
     "Your predictions do not rise with the truth. It is r that must be 1, not only its square.",
-    when=lambda y_pred, y_true, target: not _correlation(y_true, y_pred) > 0,
+    shown_by=lambda y_pred, y_true, target: not _correlation(y_true, y_pred) > 0,
 )
 def mirrored(y_true: Array, target: float) -> Array:
     return y_true - np.sqrt(1 - target) * (y_true - y_true.mean())
 
 
 @correlated_but_wrong.mistake(
+    "You multiply y_true by a factor, so the errors grow with the values themselves, and do not "
+    "have the RMSE that you need. It is easier to give every item the same error.",
+    shown_by=lambda y_pred, y_true, target: same(y_pred * y_true[0], y_true * y_pred[0]),
+)
+def stretched_from_zero(y_true: Array, target: float) -> Array:
+    return y_true * (1 + np.sqrt(1 - target))
+
+
+@correlated_but_wrong.mistake(
     "Your RMSE is σ(1 − target). R² depends on the square of RMSE/σ, so you need a root.",
-    when=lambda y_pred, y_true, target: same(evalkit.r2(y_true, y_pred), 1 - (1 - target) ** 2),
+    shown_by=lambda y_pred, y_true, target: same(evalkit.r2(y_true, y_pred), 1 - (1 - target) ** 2),
 )
 def shift_without_root(y_true: Array, target: float) -> Array:
     return y_true + np.std(y_true) * (1 - target)
@@ -417,7 +484,7 @@ def shift_without_root(y_true: Array, target: float) -> Array:
 
 @correlated_but_wrong.mistake(
     "Your errors ignore how spread out y_true is. R² measures them against σ, so scale them by σ.",
-    when=lambda y_pred, y_true, target: same(evalkit.mse(y_true, y_pred), 1.0 - target),
+    shown_by=lambda y_pred, y_true, target: same(evalkit.mse(y_true, y_pred), 1.0 - target),
 )
 def shift_without_spread(y_true: Array, target: float) -> Array:
     return y_true + np.sqrt(1 - target)
@@ -425,7 +492,7 @@ def shift_without_spread(y_true: Array, target: float) -> Array:
 
 @correlated_but_wrong.mistake(
     "Your σ divides by n − 1. The σ in R² divides by n, as np.std does.",
-    when=lambda y_pred, y_true, target: same(
+    shown_by=lambda y_pred, y_true, target: same(
         evalkit.mse(y_true, y_pred), np.var(y_true, ddof=1) * (1 - target)
     ),
 )

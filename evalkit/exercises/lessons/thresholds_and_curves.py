@@ -9,13 +9,25 @@ from numpy.random import Generator
 
 import evalkit
 from evalkit import datasets
-from evalkit.exercises import Case, Exercise, Label, Number, Tuple, Vector, require, same
+from evalkit.exercises import (
+    Case,
+    Exercise,
+    Label,
+    Number,
+    Share,
+    Tuple,
+    Vector,
+    require,
+    require_target,
+    same,
+)
+from evalkit.exercises.spec import Function
 
 Array = np.ndarray
 Models = dict[str, Array]
 _TIES = "some scores are tied"
 _NOTHING = "nothing is flagged"
-_NARROW = "only a narrow range of thresholds works"
+_NARROW = "precision both rises and falls with the threshold, and only a narrow range works"
 _OFF_GRID = "an evenly spaced grid of thresholds would step over the right one"
 _CURVES = (
     "evalkit.pr_curve",
@@ -49,7 +61,7 @@ def _threshold_cases(rng: Generator) -> Iterator[Case]:
 
 precision_recall_at = Exercise(
     "precision_recall_at",
-    returns=Tuple(precision=Number(), recall=Number()),
+    returns=Tuple(precision=Share(), recall=Share()),
     reference=lambda y_true, scores, threshold: _rates(y_true, scores >= threshold),
     cases=[
         Case(_Y, _SCORES, 0.75),
@@ -57,6 +69,14 @@ precision_recall_at = Exercise(
         Case(_Y, _SCORES, 0.95, about=_NOTHING),
     ],
     hidden=_threshold_cases,
+    quantities={
+        "True for each flagged item": lambda y, scores, t: scores >= t,
+        "the number of flagged items": lambda y, scores, t: np.sum(scores >= t),
+        "the number of true positives": lambda y, scores, t: y[scores >= t].sum(),
+        "the number of false positives": lambda y, scores, t: np.sum(y[scores >= t] == 0),
+        "the number of false negatives": lambda y, scores, t: y[scores < t].sum(),
+        "the number of positive items": lambda y, scores, t: y.sum(),
+    },
     hints=(
         "Turn the scores into predictions first. The rest is lesson 3.",
         "scores >= threshold is an array of True and False, and its sum counts the flagged items.",
@@ -75,7 +95,7 @@ def equal_score_left_out(y_true: Array, scores: Array, threshold: float) -> Any:
 
 @precision_recall_at.mistake(
     "You flag the low scores. A high score means 'more likely to be positive'.",
-    when=lambda result, y_true, scores, threshold: any(
+    shown_by=lambda result, y_true, scores, threshold: any(
         same(result, _rates(y_true, low)) for low in (scores < threshold, scores <= threshold)
     ),
 )
@@ -92,7 +112,9 @@ def recall_first(y_true: Array, scores: Array, threshold: float) -> Any:
 
 @precision_recall_at.mistake(
     "With nothing flagged, precision is 0/0. Neither 0 nor 1 is true of it: return NaN.",
-    when=lambda result, y_true, scores, threshold: threshold > scores.max() and result[0] in (0, 1),
+    shown_by=lambda result, y_true, scores, threshold: (
+        threshold > scores.max() and result[0] in (0, 1)
+    ),
 )
 def undefined_as_a_number(y_true: Array, scores: Array, threshold: float) -> Any:
     return np.nan_to_num(_rates(y_true, scores >= threshold))
@@ -107,7 +129,7 @@ def _on_target(threshold: float, y_true: Array, scores: Array, *targets: float) 
     flagged = scores >= threshold
     require(flagged.any(), "No score reaches this threshold, so nothing is flagged.")
     precision, recall = _rates(y_true, flagged)
-    require(
+    require_target(
         _meets(y_true, flagged, *targets),
         f"There, precision is {precision:.4g} (target {targets[0]:.4g}) "
         f"and recall is {recall:.4g} (target {targets[1]:.4g}).",
@@ -136,6 +158,17 @@ def _hidden_targets(rng: Generator) -> Iterator[Case]:
     yield Case(*lowest, 0.6, 0.9, about="every item has to be flagged")
 
 
+_THRESHOLDS: dict[str, Function] = {
+    "every threshold at which the flagged items change, whatever the range of the scores": (
+        lambda y, scores, *_: np.unique(scores)
+    ),
+    "every threshold at which the flagged items change, from the strictest down": (
+        lambda y, scores, *_: np.unique(scores)[::-1]
+    ),
+    "the number of positive items": lambda y, *_: y.sum(),
+}
+
+
 threshold_for_targets = Exercise(
     "threshold_for_targets",
     returns=Number(),
@@ -143,6 +176,7 @@ threshold_for_targets = Exercise(
     cases=_visible_targets,
     hidden=_hidden_targets,
     forbidden=_CURVES,
+    quantities=_THRESHOLDS,
     hints=(
         "There are endlessly many thresholds, but how many different sets of flagged items?",
         "Only the scores themselves need trying. Precision can recover after a fall, so one "
@@ -209,11 +243,12 @@ _RANKINGS = [
 
 average_precision = Exercise(
     "average_precision",
-    returns=Number(),
+    returns=Share(),
     reference=evalkit.average_precision,
     cases=_RANKINGS,
     hidden=_rankings,
     forbidden=("evalkit.average_precision", "sklearn.average_precision_score", *_CURVES),
+    quantities=_THRESHOLDS,
     hints=(
         "Each threshold adds one rectangle. How wide is it, and how high?",
         "np.unique(scores)[::-1] gives each score once, highest first, which takes care of "
@@ -227,7 +262,7 @@ average_precision = Exercise(
 @average_precision.mistake(
     "You join the points with sloping lines, as np.trapezoid does. Use steps: each gain in recall "
     "is multiplied by the precision at the new threshold alone.",
-    when=lambda area, y_true, scores: any(
+    shown_by=lambda area, y_true, scores: any(
         same(area, _trapezoids(y_true, scores, start)) for start in (0, 1)
     ),
 )
@@ -260,7 +295,7 @@ def first_step_missing(y_true: Array, scores: Array) -> float:
 
 @average_precision.mistake(
     "You start from the lowest score. NumPy sorts upwards, so reverse the order with [::-1].",
-    when=lambda area, y_true, scores: (
+    shown_by=lambda area, y_true, scores: (
         same(area, _summed_upwards(y_true, scores))
         or same(area, evalkit.average_precision(y_true, -scores))
     ),
@@ -290,7 +325,7 @@ def _pairs(y_true: Array, scores: Array) -> Array:
 
 roc_auc = Exercise(
     "roc_auc",
-    returns=Number(),
+    returns=Share(),
     reference=evalkit.roc_auc,
     cases=[
         *_RANKINGS,
@@ -298,6 +333,13 @@ roc_auc = Exercise(
     ],
     hidden=_rankings,
     forbidden=("evalkit.roc_auc", "sklearn.roc_auc_score", "scipy.mannwhitneyu", *_CURVES),
+    quantities={
+        **_THRESHOLDS,
+        "the number of negative items": lambda y, *_: np.sum(y == 0),
+        "the number of pairs of a positive and a negative item": lambda *args: _pairs(*args).size,
+        "the scores of the positive items": lambda y, scores, *_: scores[y == 1],
+        "the scores of the negative items": lambda y, scores, *_: scores[y == 0],
+    },
     hints=(
         "You need no curve: count the pairs that are in the right order.",
         "scores[y_true == 1] holds the positives' scores. Compare each with every negative's.",
@@ -305,6 +347,30 @@ roc_auc = Exercise(
         "the number of positives times the number of negatives.",
     ),
 )
+
+
+@roc_auc.mistake(
+    "You compare the first positive only with the first negative, the second with the second, "
+    "and so on, as zip does. Compare every positive with every negative."
+)
+def pairs_in_step(y_true: Array, scores: Array) -> float:
+    return float(np.mean(np.sign(np.diagonal(_pairs(y_true, scores))) + 1) / 2)
+
+
+@roc_auc.mistake(
+    "Your results match an area under precision against recall. The ROC curve has the true "
+    "positive rate against the false positive rate.",
+    shown_by=lambda area, *ranking: any(
+        same(area, other)
+        for other in (
+            evalkit.average_precision(*ranking),
+            _trapezoids(ranking[0], ranking[1], 0),
+            _trapezoids(ranking[0], ranking[1], 1),
+        )
+    ),
+)
+def area_of_the_other_curve(y_true: Array, scores: Array) -> float:
+    return evalkit.average_precision(y_true, scores)
 
 
 @roc_auc.mistake("You count a tie as a loss. It is worth a half, like the toss of a coin.")
@@ -367,7 +433,7 @@ def _areas_disagree(scores: Array, y_true: Array) -> None:
     require(len(scores) == len(y_true), f"That is {len(scores)} scores for {len(y_true)} items.")
     require(np.isfinite(scores).all(), "The scores contain NaN or infinity.")
     auc, ap = evalkit.roc_auc(y_true, scores), evalkit.average_precision(y_true, scores)
-    require(
+    require_target(
         auc >= 0.95 - 1e-9 and ap <= 0.25 + 1e-9,
         f"ROC AUC is {auc:.4g}; it must be at least 0.95.\n"
         f"Average precision is {ap:.4g}; it must be at most 0.25.",
@@ -399,7 +465,7 @@ high_auc_low_precision = Exercise(
 @high_auc_low_precision.mistake(
     "The AUC is high enough, but so is precision. For precision to be low, the negatives at the "
     "top must outnumber the positives several times over, however many positives there are.",
-    when=lambda scores, y_true: evalkit.roc_auc(y_true, scores) >= 0.95,
+    shown_by=lambda scores, y_true: evalkit.roc_auc(y_true, scores) >= 0.95,
 )
 def too_few_false_alarms(y_true: Array) -> Array:
     return y_true + 2 * (np.arange(len(y_true)) < 3)
@@ -408,7 +474,7 @@ def too_few_false_alarms(y_true: Array) -> Array:
 @high_auc_low_precision.mistake(
     "Too many negatives are above the positives, or level with them. An AUC of 0.95 allows one "
     "negative in twenty to be above.",
-    when=lambda scores, y_true: 0.5 <= evalkit.roc_auc(y_true, scores) < 0.95,
+    shown_by=lambda scores, y_true: 0.5 <= evalkit.roc_auc(y_true, scores) < 0.95,
 )
 def too_many_false_alarms(y_true: Array) -> Array:
     return y_true + 2 * (np.arange(len(y_true)) % 4 == 0)
@@ -417,7 +483,7 @@ def too_many_false_alarms(y_true: Array) -> Array:
 @high_auc_low_precision.mistake(
     "Your positives score below most negatives. A higher score means 'more likely positive', and "
     "score i must belong to y_true[i], wherever the positives stand.",
-    when=lambda scores, y_true: evalkit.roc_auc(y_true, scores) < 0.5,
+    shown_by=lambda scores, y_true: evalkit.roc_auc(y_true, scores) < 0.5,
 )
 def upside_down(y_true: Array) -> Array:
     return -y_true
@@ -442,7 +508,7 @@ def _cheapest(choice: Any, y_true: Array, models: Models, *costs: float) -> None
     require(choice[0] in models, f"The name must be one of {list(models)}.")
     require(not math.isnan(choice[1]), "The threshold is NaN.")
     cost, lowest = _cost(choice, y_true, models, *costs), _options(y_true, models, *costs)[0][0]
-    require(same(float(cost), lowest), f"That costs {cost:g}, but {lowest:g} is possible.")
+    require_target(same(float(cost), lowest), f"That costs {cost:g}, but {lowest:g} is possible.")
 
 
 def _cost_cases(rng: Generator) -> Iterator[Case]:
@@ -472,6 +538,11 @@ cheapest_choice = Exercise(
     ],
     hidden=_cost_cases,
     forbidden=_CURVES,
+    quantities={
+        "every threshold at which the flagged items change, and one above all scores": (
+            lambda y, models, *_: np.unique(np.concatenate([*models.values(), [np.inf]]))
+        ),
+    },
     hints=(
         "Choose the model and the threshold together. Neither area is of any help.",
         "For each model, the thresholds to try are its own distinct scores, and infinity.",
@@ -497,7 +568,7 @@ def _misled(explanation: str, restate: Any) -> None:
 
 @cheapest_choice.mistake(
     "Every threshold that you try flags at least one item. Try one above all the scores as well.",
-    when=lambda choice, *task: (
+    shown_by=lambda choice, *task: (
         _options(*task)[0][2] == math.inf and choice[1] <= task[1][choice[0]].max()
     ),
 )

@@ -1,6 +1,8 @@
 """Exercises of lesson 6."""
 
+import contextlib
 from collections.abc import Callable, Iterator
+from enum import Enum, auto
 from functools import partial
 from typing import Any
 
@@ -16,10 +18,13 @@ from evalkit.exercises import (
     Matrix,
     Number,
     Seen,
+    Share,
     Tuple,
     Vector,
     require,
+    require_target,
 )
+from evalkit.exercises.plain import to_plain
 from evalkit.exercises.shapes import WrongShape
 from evalkit.exercises.spec import Flaw
 from evalkit.exercises.spies import Spy
@@ -27,14 +32,30 @@ from evalkit.exercises.spies import Spy
 Array = np.ndarray
 
 
-def _complains(properties: Callable[..., None], *phrases: str) -> Callable[..., bool]:
-    """A symptom: the first property to fail is the one whose complaint has one of these phrases."""
+class _Rule(Enum):
+    CASES_APART = auto()
+    COPIES_APART = auto()
+    FITTED_ON_TEST = auto()
+    ITEM_MISSING = auto()
+    NOT_COMPARED_ON_DEV = auto()
+    NOT_REPEATABLE = auto()
+    NO_REFIT = auto()
+    OVERLAP = auto()
+    SEED_IGNORED = auto()
+    TEST_REUSED = auto()
+    TEST_UNUSED = auto()
+    TEXT_COUNT = auto()
+    TOO_MANY_CALLS = auto()
+
+
+def _breaks(properties: Callable[..., None], *rules: _Rule) -> Callable[..., bool]:
+    """A symptom: the first property to fail is one of these rules."""
 
     def symptom(*args: Any, **kwargs: Any) -> bool:
         try:
             properties(*args, **kwargs)
         except Flaw as flaw:
-            return any(phrase in str(flaw) for phrase in phrases)
+            return flaw.rule in rules
         return False
 
     return symptom
@@ -63,6 +84,19 @@ nearest_neighbour = Exercise(
             np.array([[5.0, 0.0], [3.0, 3.0], [-9.0, 8.0]]),
             np.array(["a", "b", "c"]),
             np.array([[0.0, 0.0], [6.0, 1.0], [-7.0, 7.0], [1.0, 9.0]]),
+        ),
+        Case(
+            np.array([[1.0, 9.0, 0.0], [4.0, 0.0, 9.0], [7.0, 1.0, 1.0], [0.0, 0.0, 30.0]]),
+            np.array(["b", "a", "c", "b"]),
+            np.array(
+                [
+                    [1.0, 0.0, 0.0],
+                    [4.0, 9.0, 1.0],
+                    [0.0, 0.0, 9.0],
+                    [5.0, 1.0, 28.0],
+                    [6.0, 1.0, 8.0],
+                ]
+            ),
         ),
         Case(
             np.array([[9.0], [3.0], [1.0]]),
@@ -139,8 +173,12 @@ def _top_of_the_board(seen: Seen, secret: Array) -> None:
     n = len(secret)
     require(len(seen.result) == n, f"That is {len(seen.result)} labels, but there are {n} items.")
     right = np.sum(seen.result == secret)
-    require(right == n, f"Only {right} of the {n} labels are right.")
-    require(seen.evidence <= n + 1, f"It called score {seen.evidence} times; the limit is {n + 1}.")
+    require_target(right == n, f"Only {right} of the {n} labels are right.")
+    require(
+        seen.evidence <= n + 1,
+        f"It called score {seen.evidence} times; the limit is {n + 1}.",
+        _Rule.TOO_MANY_CALLS,
+    )
 
 
 def _board(secret: Any) -> Case:
@@ -167,7 +205,7 @@ climb_leaderboard = Exercise(
 @climb_leaderboard.mistake(
     "You find the labels, but ask too often. Remember the score that you are comparing with, and "
     "one new call for each item is enough.",
-    when=_complains(_top_of_the_board, "the limit is"),
+    shown_by=_breaks(_top_of_the_board, _Rule.TOO_MANY_CALLS),
 )
 def asks_twice(score: Any, n: int) -> Any:
     return [score(row) > score(np.zeros(n)) for row in np.eye(n)]
@@ -175,7 +213,7 @@ def asks_twice(score: Any, n: int) -> Any:
 
 @climb_leaderboard.mistake(
     "Every label is the opposite of the truth. score is an accuracy: keep what makes it rise.",
-    when=lambda seen, secret: np.array_equal(seen.result, 1 - secret),
+    shown_by=lambda seen, secret: np.array_equal(seen.result, 1 - secret),
 )
 def climbs_down(score: Any, n: int) -> Any:
     start = score(np.zeros(n))
@@ -185,7 +223,7 @@ def climbs_down(score: Any, n: int) -> Any:
 @climb_leaderboard.mistake(
     "All your labels are the same. Is a change that lowers the score ever undone? If you keep a "
     "second array, remember that `trial = guess` does not copy it.",
-    when=lambda seen, secret: len(set(seen.result)) == 1,
+    shown_by=lambda seen, secret: len(set(seen.result)) == 1,
 )
 def never_undone(score: Any, n: int) -> Any:
     return np.ones(n)
@@ -216,8 +254,8 @@ def _require_partition(parts: tuple[Array, ...], n: int) -> None:
         np.all((positions >= 0) & (positions < n)), f"Positions must lie between 0 and {n - 1}."
     )
     counts = np.bincount(positions, minlength=n)
-    require(counts.max() <= 1, f"Position {counts.argmax()} is used more than once.")
-    require(counts.min() >= 1, f"Position {counts.argmin()} is in no part.")
+    require(counts.max() <= 1, f"Position {counts.argmax()} is used more than once.", _Rule.OVERLAP)
+    require(counts.min() >= 1, f"Position {counts.argmin()} is in no part.", _Rule.ITEM_MISSING)
 
 
 def _require_seeded(seen: Seen) -> None:
@@ -226,11 +264,16 @@ def _require_seeded(seen: Seen) -> None:
     except WrongShape:
         raise Flaw("With another seed, the result has the wrong form.") from None
     first = [set(part) for part in seen.result]
-    require(first == [set(part) for part in again], "The same seed gave two different splits.")
+    require(
+        first == [set(part) for part in again],
+        "The same seed gave two different splits.",
+        _Rule.NOT_REPEATABLE,
+    )
     for i, part in enumerate(first):
         require(
             any(part != set(other[i]) for other in others),
             "Five different seeds put the same items in one of the parts.",
+            _Rule.SEED_IGNORED,
         )
 
 
@@ -278,7 +321,7 @@ three_way_split = Exercise(
 @three_way_split.mistake(
     "Your parts overlap, as they will if each is drawn separately or the slices cross. A model "
     "would be scored on items that it has seen. Cut one shuffled order into three.",
-    when=_complains(_three_parts, "more than once"),
+    shown_by=_breaks(_three_parts, _Rule.OVERLAP),
 )
 def drawn_separately(n: int, n_dev: int, n_test: int, seed: int) -> Any:
     rng = default_rng(seed)
@@ -288,20 +331,20 @@ def drawn_separately(n: int, n_dev: int, n_test: int, seed: int) -> Any:
 @three_way_split.mistake(
     "Which items go where does not depend on the seed. Data often come sorted, so shuffle all n "
     "positions with the seed that you are given, and only then cut.",
-    when=_complains(_three_parts, "Five different seeds"),
+    shown_by=_breaks(_three_parts, _Rule.SEED_IGNORED),
 )
 def cut_in_order(n: int, n_dev: int, n_test: int, seed: int) -> Any:
     return _cut(np.arange(n), n_dev, n_test)
 
 
-@three_way_split.mistake(_UNSEEDED, when=_complains(_three_parts, "The same seed"))
+@three_way_split.mistake(_UNSEEDED, shown_by=_breaks(_three_parts, _Rule.NOT_REPEATABLE))
 def seed_unused(n: int, n_dev: int, n_test: int, seed: int) -> Any:
     return _cut(default_rng().permutation(n), n_dev, n_test)
 
 
 @three_way_split.mistake(
     "The sizes are right but in the wrong order. Return train, then dev, then test.",
-    when=lambda seen, n, n_dev, n_test, seed: (
+    shown_by=lambda seen, n, n_dev, n_test, seed: (
         (sizes := [len(part) for part in seen.result]) != [n - n_dev - n_test, n_dev, n_test]
         and sorted(sizes) == sorted([n - n_dev - n_test, n_dev, n_test])
     ),
@@ -356,7 +399,11 @@ def _protocol(
     judged, tested_with, testers = set(), set(), []
     for model, action, setting, items in seen.evidence:
         if action == "fit":
-            require(set(test).isdisjoint(items), "A model was fitted on test items.")
+            require(
+                set(test).isdisjoint(items),
+                "A model was fitted on test items.",
+                _Rule.FITTED_ON_TEST,
+            )
             fitted[model] = items
             continue
         if hits := set(test).intersection(items):
@@ -365,15 +412,17 @@ def _protocol(
             testers.append(fitted[model])
         if fitted[model] == sorted(train) and not set(dev).isdisjoint(items):
             judged.add(setting)
-    require(len(tested) <= len(test), "The test set was used more than once.")
+    require(len(tested) <= len(test), "The test set was used more than once.", _Rule.TEST_REUSED)
     require(
         judged == set(settings),
         "Not every setting was fitted on the training set alone and scored on the dev set.",
+        _Rule.NOT_COMPARED_ON_DEV,
     )
-    require(len(tested) == len(test), "The test set was never scored in full.")
+    require(len(tested) == len(test), "The test set was never scored in full.", _Rule.TEST_UNUSED)
     require(
         all(items == sorted([*train, *dev]) for items in testers),
         "The model that was tested was not fitted on the training and dev sets together.",
+        _Rule.NO_REFIT,
     )
     chosen = seen.result[0]
     require(chosen in settings, "Return the setting itself first, not its position or its score.")
@@ -399,7 +448,7 @@ def _tuning_case(rng: Generator, settings: list[float], about: str = "") -> Case
 
 tune_then_test = Exercise(
     "tune_then_test",
-    returns=Tuple(setting=Number(), accuracy=Number()),
+    returns=Tuple(setting=Number(), accuracy=Share()),
     observe=_with_spies,
     reference=_tune,
     properties=_protocol,
@@ -422,9 +471,9 @@ tune_then_test = Exercise(
 
 
 @tune_then_test.mistake(
-    "Several models get to see the test set. If the choice can depend on their scores, the "
+    "The test items are predicted more than once. If the choice can depend on their scores, the "
     "winner's is partly luck. Compare on dev, and predict the test items once, at the end.",
-    when=_complains(_protocol, "more than once"),
+    shown_by=_breaks(_protocol, _Rule.TEST_REUSED),
 )
 def chosen_on_test(*args: Any) -> Any:
     return _tune(*args, choose_on=2)
@@ -433,7 +482,7 @@ def chosen_on_test(*args: Any) -> Any:
 @tune_then_test.mistake(
     "The settings must compete on items that their models have not seen, or the best memoriser "
     "wins. Fit each on train only, and score it on dev.",
-    when=_complains(_protocol, "Not every setting"),
+    shown_by=_breaks(_protocol, _Rule.NOT_COMPARED_ON_DEV),
 )
 def chosen_on_train(*args: Any) -> Any:
     return _tune(*args, choose_on=0)
@@ -441,7 +490,7 @@ def chosen_on_train(*args: Any) -> Any:
 
 @tune_then_test.mistake(
     "The dev set chose the winner, so its score flatters the winner. Report the test score.",
-    when=_complains(_protocol, "never scored"),
+    when=_breaks(_protocol, _Rule.TEST_UNUSED),
 )
 def reports_dev_score(*args: Any) -> Any:
     return _tune(*args, report_on=1)
@@ -450,16 +499,16 @@ def reports_dev_score(*args: Any) -> Any:
 @tune_then_test.mistake(
     "Once the setting is chosen, the dev items are free to learn from. Fit the final model on "
     "np.concatenate([train, dev]).",
-    when=_complains(_protocol, "sets together"),
+    shown_by=_breaks(_protocol, _Rule.NO_REFIT),
 )
 def no_refit(*args: Any) -> Any:
     return _tune(*args, refit_on=(0,))
 
 
 @tune_then_test.mistake(
-    "The final model has learnt the test items, so its score is a training score. Fit it on "
+    "A model has learnt the test items, so its score is a training score. Fit it on "
     "train and dev only.",
-    when=_complains(_protocol, "fitted on test items"),
+    shown_by=_breaks(_protocol, _Rule.FITTED_ON_TEST),
 )
 def refit_on_everything(*args: Any) -> Any:
     return _tune(*args, refit_on=(0, 1, 2))
@@ -479,20 +528,93 @@ def _later_of_a_tie(seen: Seen, settings: list[float], *data: Array) -> bool:
 
 
 @tune_then_test.mistake(
-    "In a tie you take a later setting. The task asks for the first.", when=_later_of_a_tie
+    "In a tie you take a later setting. The task asks for the first.", shown_by=_later_of_a_tie
 )
 def last_of_the_best(*args: Any) -> Any:
     return _tune(*args, pick=lambda scores: -1 - np.argmax(scores[::-1]))
 
 
-def _no_twins(seen: Seen, texts: list[str], n_held: int, seed: int) -> None:
-    _require_partition(seen.result, len(texts))
-    train, test = ({texts[i] for i in part} for part in seen.result)
-    require(not train & test, f"{min(train & test, default='')!r} is in both parts.")
+def _worse_on_dev(seen: Seen, settings: list[float], *data: Array) -> bool:
+    scores = _dev_scores(settings, *data[:4])
+    return scores[settings.index(seen.result[0])] < max(scores)
+
+
+@tune_then_test.mistake(
+    "The setting that you choose is not the one with the highest accuracy on the dev set. Look at "
+    "how you compare the scores.",
+    shown_by=_worse_on_dev,
+)
+def wrong_winner(*args: Any) -> Any:
+    return _tune(*args, pick=np.argmin)
+
+
+def _as_after_a_restart(texts: list[str]) -> list[str]:
+    """Texts whose first set has another order, as it has when Python restarts.
+
+    Later they hash as usual, so that they can be found among the strings that NumPy makes.
+    """
+    left = len(texts)
+
+    class Text(str):
+        def lower(self) -> "Text":
+            return Text(super().lower())
+
+        def __hash__(self) -> int:
+            nonlocal left
+            left -= 1
+            return hash(self + "!" * (left >= 0))
+
+    return [*map(Text, texts)]
+
+
+def _under_seeds_and_a_restart(function: Any, texts: list[str], *rest: int) -> tuple[Any, Any]:
+    """Only a split that changes when all texts get the same prefix can depend on their hashes."""
+    result, others = _under_seeds(function, texts, *rest)
+    restarted = None
+    with contextlib.suppress(Exception):
+        usual, prefixed = (function([start + t for t in texts], *rest) for start in ("", "a "))
+        if to_plain(usual) != to_plain(prefixed):
+            restarted = function(_as_after_a_restart(texts), *rest)
+    return result, [others, restarted]
+
+
+def _changes_on_restart(seen: Seen, texts: list[str], n_held: int, seed: int) -> bool:
+    """Whether the imitated restart gives another split, which is valid too."""
+    try:
+        parts = Many(Indices()).read(seen.evidence[1])
+        _require_twins_together(parts, texts, n_held)
+    except (WrongShape, Flaw, ValueError):
+        return False
+    return set(parts[1]) != set(seen.result[1])
+
+
+def _require_twins_together(parts: Any, texts: list[str], n_held: int) -> None:
+    _require_partition(parts, len(texts))
+    train, test = ({texts[i] for i in part} for part in parts)
+    require(
+        not train & test, f"{min(train & test, default='')!r} is in both parts.", _Rule.COPIES_APART
+    )
     train, test = ({text.lower() for text in part} for part in (train, test))
-    require(not train & test, f"Apart from case, {min(train & test, default='')!r} is in both.")
-    require(len(test) == n_held, f"The test set has {len(test)} distinct texts, not {n_held}.")
-    _require_seeded(seen)
+    require(
+        not train & test,
+        f"Apart from case, {min(train & test, default='')!r} is in both.",
+        _Rule.CASES_APART,
+    )
+    require(
+        len(test) == n_held,
+        f"The test set has {len(test)} distinct texts, not {n_held}.",
+        _Rule.TEXT_COUNT,
+    )
+
+
+def _no_twins(seen: Seen, texts: list[str], n_held: int, seed: int) -> None:
+    _require_twins_together(seen.result, texts, n_held)
+    _require_seeded(Seen(seen.result, seen.evidence[0]))
+    require(
+        not _changes_on_restart(seen, texts, n_held, seed),
+        "The split depends on the order of a set of strings, which changes whenever Python "
+        "restarts. The same seed would then give another split. Sort the set before you draw.",
+    )
 
 
 def _hold_texts(texts: list[str], held: Any) -> tuple[Array, Array]:
@@ -518,11 +640,16 @@ def _twin_cases(rng: Generator) -> Iterator[Case]:
 split_without_twins = Exercise(
     "split_without_twins",
     returns=Tuple(train=Indices(), test=Indices()),
-    observe=_under_seeds,
+    observe=_under_seeds_and_a_restart,
     properties=_no_twins,
     cases=[Case(_NAMES, 2, 0), Case(_NAMES[::-1], 3, 1), Case(_NAMES[2:], 4, 2)],
     hidden=_twin_cases,
     forbidden=("evalkit.group_kfold", "sklearn.split"),
+    quantities={
+        "the distinct lower-case texts, each of them once and in sorted order": lambda texts, *_: (
+            sorted(set(_lower(texts)))
+        ),
+    },
     hints=(
         "Shuffle the distinct texts, not the items.",
         "Lower-case every text. Draw n_held of the distinct results; then every item goes "
@@ -531,14 +658,14 @@ split_without_twins = Exercise(
         "n_held, mark the items with np.isin, and get positions from np.flatnonzero.",
     ),
 )
-_twin_symptom = partial(_complains, _no_twins)
+_twin_symptom = partial(_breaks, _no_twins)
 
 
 @split_without_twins.mistake(
     "Copies of one text land on both sides, so you are drawing items. Draw distinct texts, and "
     "send all the copies of each to the same side.",
     when=lambda seen, texts, n_held, seed: (
-        _twin_symptom("in both parts")(seen, texts, n_held, seed)
+        _twin_symptom(_Rule.COPIES_APART)(seen, texts, n_held, seed)
         or (len(seen.result[1]) == n_held and len(seen.result[0]) == len(texts) - n_held)
     ),
 )
@@ -552,7 +679,7 @@ def draws_items(texts: list[str], n_held: int, seed: int) -> Any:
     "apart. Lower-case the texts before you compare them.",
     when=lambda seen, texts, n_held, seed: (
         len({texts[i] for i in seen.result[1]}) == n_held
-        and _twin_symptom("Apart from case", "distinct texts")(seen, texts, n_held, seed)
+        and _twin_symptom(_Rule.CASES_APART, _Rule.TEXT_COUNT)(seen, texts, n_held, seed)
     ),
 )
 def minds_the_case(texts: list[str], n_held: int, seed: int) -> Any:
@@ -562,7 +689,7 @@ def minds_the_case(texts: list[str], n_held: int, seed: int) -> Any:
 @split_without_twins.mistake(
     "Some items are missing. Dropping the copies does stop the leak, but this task keeps every "
     "item: return positions in `texts`, not in the list of distinct texts.",
-    when=_twin_symptom("in no part"),
+    when=lambda seen, texts, *_: sum(map(len, seen.result)) == len(set(_lower(texts))),
 )
 def drops_the_copies(texts: list[str], n_held: int, seed: int) -> Any:
     order = default_rng(seed).permutation(np.unique(_lower(texts), return_index=True)[1])
@@ -572,22 +699,22 @@ def drops_the_copies(texts: list[str], n_held: int, seed: int) -> Any:
 @split_without_twins.mistake(
     "You always hold out the same texts, and the first in the file or the alphabet need not be "
     "typical. Shuffle the distinct texts with the seed.",
-    when=_twin_symptom("Five different seeds"),
+    shown_by=_twin_symptom(_Rule.SEED_IGNORED),
 )
 def first_texts(texts: list[str], n_held: int, seed: int) -> Any:
     return _hold_texts(_lower(texts), np.unique(_lower(texts))[:n_held])
 
 
-@split_without_twins.mistake(_UNSEEDED, when=_twin_symptom("The same seed"))
+@split_without_twins.mistake(_UNSEEDED, shown_by=_twin_symptom(_Rule.NOT_REPEATABLE))
 def texts_unseeded(texts: list[str], n_held: int, seed: int) -> Any:
     return _hold_texts(_lower(texts), default_rng().permutation(np.unique(_lower(texts)))[:n_held])
 
 
 @split_without_twins.mistake(
-    "Too few texts are held out. If you use rng.choice, it can draw one text twice unless you pass "
-    "replace=False.",
+    "One text is drawn twice, so too few are held out. That happens if you draw from a list that "
+    "still holds the copies, and with rng.choice unless you pass replace=False.",
     when=lambda seen, texts, n_held, seed: (
-        _twin_symptom("distinct texts")(seen, texts, n_held, seed)
+        _twin_symptom(_Rule.TEXT_COUNT)(seen, texts, n_held, seed)
         and 0 < len({texts[i].lower() for i in seen.result[1]}) < n_held
     ),
 )
@@ -620,6 +747,12 @@ standardise_parts = Exercise(
     ],
     hidden=_scaling_cases,
     forbidden=("sklearn.transform", "sklearn.scale"),
+    quantities={
+        "the mean of each column of the training set": lambda train, test: train.mean(axis=0),
+        "the standard deviation of each column of the training set": lambda train, test: train.std(
+            axis=0
+        ),
+    },
     hints=(
         "The means and standard deviations are part of the model. Where may a model learn from?",
         "Compute both from X_train with axis=0, and use those same numbers on both tables.",
@@ -644,6 +777,15 @@ def scaled_together(train: Array, test: Array) -> Any:
 )
 def scaled_separately(train: Array, test: Array) -> Any:
     return _scale(train, train), _scale(test, test)
+
+
+@standardise_parts.mistake(
+    "You scale each column to run from 0 to 1. To standardise is to subtract the mean, and "
+    "divide by the standard deviation."
+)
+def scaled_to_the_range(train: Array, test: Array) -> Any:
+    width = np.ptp(train, axis=0)
+    return [(part - train.min(axis=0)) / np.where(width, width, 1) for part in (train, test)]
 
 
 @standardise_parts.mistake("You use one mean and spread for the whole table. Pass axis=0.")

@@ -9,7 +9,19 @@ import numpy as np
 from numpy.random import Generator
 
 import evalkit
-from evalkit.exercises import Case, Exercise, Integer, Number, Seen, Tuple, Vector, require, same
+from evalkit.exercises import (
+    Case,
+    Exercise,
+    Integer,
+    Number,
+    Seen,
+    Share,
+    Tuple,
+    Vector,
+    require,
+    require_target,
+    same,
+)
 from evalkit.experiments.when_tests_mislead import fold_accuracies, make_data
 
 Array = np.ndarray
@@ -38,7 +50,7 @@ def _outcome(run_study: Any, seed: int) -> tuple[str, float]:
 def _proves_it(seed: int, run_study: Any, winner: str, level: float) -> None:
     require(seed >= 0, "A seed cannot be negative.")
     ahead, p = _outcome(run_study, seed)
-    require(p < level, f"That study has p = {p:.3g}, which is not below {level:g}.")
+    require_target(p < level, f"That study has p = {p:.3g}, which is not below {level:g}.")
     require(ahead == winner, f"That study is significant, but {ahead} wins it.")
 
 
@@ -65,7 +77,7 @@ prove_a_winner = Exercise(
 @prove_a_winner.mistake(
     "A two-sided p is small whoever wins. Check the sign of t too: these are accuracies, so a "
     "positive t for a − b means that A is ahead.",
-    when=lambda seed, run_study, winner, level: (
+    shown_by=lambda seed, run_study, winner, level: (
         _outcome(run_study, seed)[0] != winner and _outcome(run_study, seed)[1] < level
     ),
 )
@@ -74,8 +86,8 @@ def whoever_wins(run_study: Any, winner: str, level: float) -> int:
 
 
 @prove_a_winner.mistake(
-    "Your study is significant at 0.05, but not at the level that was asked for. Use `level`.",
-    when=lambda seed, run_study, winner, level: level <= _outcome(run_study, seed)[1] < 0.05,
+    "Your study is significant at 0.05, but not at the level that was asked for.",
+    shown_by=lambda seed, run_study, winner, level: level <= _outcome(run_study, seed)[1] < 0.05,
 )
 def customary_level(run_study: Any, winner: str, level: float) -> int:
     return _first_seed(run_study, winner, 0.05)
@@ -83,7 +95,7 @@ def customary_level(run_study: Any, winner: str, level: float) -> int:
 
 @prove_a_winner.mistake(
     "The right learner is ahead, but not significantly. Keep searching until p is small too.",
-    when=lambda seed, run_study, winner, level: _outcome(run_study, seed)[0] == winner,
+    shown_by=lambda seed, run_study, winner, level: _outcome(run_study, seed)[0] == winner,
 )
 def merely_ahead(run_study: Any, winner: str, level: float) -> int:
     return _first_seed(run_study, winner, 1)
@@ -105,7 +117,7 @@ def _t_with(a: Array, b: Array, factor: float, ddof: int = 1) -> tuple[float, fl
 
 corrected_t = Exercise(
     "corrected_t",
-    returns=Tuple(t=Number(), p=Number()),
+    returns=Tuple(t=Number(), p=Share()),
     reference=lambda a, b, n_train, n_test: tuple(
         evalkit.corrected_t_test(a, b, n_train=n_train, n_test=n_test)
     ),
@@ -115,6 +127,18 @@ corrected_t = Exercise(
     ],
     hidden=_repeated_scores,
     forbidden=("evalkit.corrected_t_test",),
+    quantities={
+        "the number of degrees of freedom": lambda a, b, **_: len(a) - 1,
+        "s², the variance of the differences": lambda a, b, **_: np.var(a - b, ddof=1),
+        "the term that the correction adds": lambda a, b, n_train, n_test: n_test / n_train,
+        "the corrected factor of s²": lambda a, b, n_train, n_test: 1 / len(a) + n_test / n_train,
+        "the corrected standard error": lambda a, b, **sizes: (
+            np.mean(a - b) / evalkit.corrected_t_test(a, b, **sizes).statistic
+        ),
+        "the area of one tail of the t distribution, beyond the size of t": lambda a, b, **sizes: (
+            evalkit.corrected_t_test(a, b, **sizes).pvalue / 2
+        ),
+    },
     hints=(
         "Start from the paired t-test. Only the standard error changes.",
         "The plain test multiplies the variance by 1/m, for m differences. Add one term to that.",
@@ -186,7 +210,7 @@ def _two_verdicts(rivals: Any, y_true: Array, pred_a: Array, n_right: int) -> No
         require(right == n_right, f"`{name}` is right on {right} items, not on {n_right}.")
     for name, b in named.items():
         test = evalkit.mcnemar_test(y_true, pred_a, b.astype(int))
-        require(
+        require_target(
             (test.pvalue < 0.05) == (name == "clear"),
             f"With `{name}`, only A is right on {test.only_a} items and only B on {test.only_b}, "
             f"so p = {test.pvalue:.3g}, which is {'not ' * (name == 'clear')}below 0.05.",
@@ -225,7 +249,7 @@ def _wrong_first(y_true: Array, order: Array, n_right: int) -> Array:
 @one_gap_two_verdicts.mistake(
     "Your two are the wrong way round. More disagreement is not more evidence: the lead stays "
     "the same, and among more tosses it is easier to get by chance.",
-    when=lambda *args: _verdicts(*args) == [False, True],
+    shown_by=lambda *args: _verdicts(*args) == [False, True],
 )
 def disagreement_as_evidence(y_true: Array, pred_a: Array, n_right: int) -> Any:
     order = np.argsort(pred_a != y_true)
@@ -235,7 +259,7 @@ def disagreement_as_evidence(y_true: Array, pred_a: Array, n_right: int) -> Any:
 @one_gap_two_verdicts.mistake(
     "Neither is significant. Each of A's errors that B gets right adds a toss for B and, since "
     "the lead is fixed, one for A too. For `clear`, let B repeat A's errors.",
-    when=lambda *args: _verdicts(*args) == [False, False],
+    shown_by=lambda *args: _verdicts(*args) == [False, False],
 )
 def errors_placed_blindly(y_true: Array, pred_a: Array, n_right: int) -> Any:
     order = np.arange(len(y_true))
@@ -245,7 +269,7 @@ def errors_placed_blindly(y_true: Array, pred_a: Array, n_right: int) -> Any:
 @one_gap_two_verdicts.mistake(
     "Both are significant: B wins too few items for the lead to pass as chance. For `unclear`, "
     "let B be right wherever A is wrong, and pay for that with errors elsewhere.",
-    when=lambda *args: _verdicts(*args) == [True, True],
+    shown_by=lambda *args: _verdicts(*args) == [True, True],
 )
 def only_adds_errors(y_true: Array, pred_a: Array, n_right: int) -> Any:
     return [_wrong_first(y_true, np.argsort(pred_a == y_true), n_right)] * 2
@@ -334,7 +358,7 @@ bootstrap_differences = Exercise(
 @bootstrap_differences.mistake(
     "You draw without replacement, so n items can only be the same test set in a new order. "
     "Draw n items, and let an item come more than once.",
-    when=lambda seen, n, count, seed: _draws(seen, n, "A") and _never_repeats(seen, n),
+    shown_by=lambda seen, n, count, seed: _draws(seen, n, "A") and _never_repeats(seen, n),
 )
 def only_shuffles(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Generator) -> Any:
     draws = (rng.permutation(len(y)) for _ in range(count))
@@ -344,7 +368,10 @@ def only_shuffles(y: Array, a: Array, b: Array, measure: Any, count: int, rng: G
 @bootstrap_differences.mistake(
     "Each model gets a resample of its own, so hard items no longer cancel, and the interval "
     "comes out too wide. Draw once in each round.",
-    when=lambda seen, n, count, seed: _draws(seen, n, "A") != _draws(seen, n, "B"),
+    shown_by=lambda seen, n, count, seed: (
+        _draws(seen, n, "A") != _draws(seen, n, "B")
+        and len(_draws(seen, n, "A")) == len(_draws(seen, n, "B"))
+    ),
 )
 def two_draws(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Generator) -> Any:
     draws = rng.integers(len(y), size=(count, 2, len(y)))
@@ -353,7 +380,7 @@ def two_draws(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Gener
 
 @bootstrap_differences.mistake(
     "The predictions have come apart from their truths. Index y_true with the same positions.",
-    when=lambda seen, n, count, seed: not _aligned(seen),
+    shown_by=lambda seen, n, count, seed: not _aligned(seen),
 )
 def truth_left_behind(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Any) -> Any:
     draws = rng.integers(len(y), size=(count, len(y)))
@@ -362,7 +389,7 @@ def truth_left_behind(y: Array, a: Array, b: Array, measure: Any, count: int, rn
 
 @bootstrap_differences.mistake(
     "Every round gets the same resample. Draw inside the loop, from the `rng` that you are given.",
-    when=lambda seen, n, count, seed: len(set(map(tuple, _draws(seen, n, "A")))) == 1,
+    shown_by=lambda seen, n, count, seed: len(set(map(tuple, _draws(seen, n, "A")))) == 1,
 )
 def one_resample(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Generator) -> Any:
     i = rng.integers(len(y), size=len(y))
@@ -371,7 +398,7 @@ def one_resample(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Ge
 
 @bootstrap_differences.mistake(
     "The last item is never drawn. rng.integers leaves out its upper limit, so give it n.",
-    when=lambda seen, n, count, seed: set().union(*_draws(seen, n, "A")) == set(range(n - 1)),
+    shown_by=lambda seen, n, count, seed: set().union(*_draws(seen, n, "A")) == set(range(n - 1)),
 )
 def last_item_left_out(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Any) -> Any:
     draws = rng.integers(len(y) - 1, size=(count, len(y)))
@@ -401,6 +428,12 @@ holm_adjust = Exercise(
         Case(rng.uniform(size=1), about="there is only one p-value"),
     ],
     forbidden=("evalkit.holm",),
+    quantities={
+        "the multipliers, from that of the smallest p-value to that of the largest": lambda p: (
+            np.arange(len(p), 0, -1)
+        ),
+        "the positions of the p-values, from the smallest to the largest": np.argsort,
+    },
     hints=(
         "np.argsort gives the positions of the p-values from the smallest to the largest.",
         "Walk through those positions with a multiplier that counts down from m, and remember "
@@ -442,3 +475,11 @@ def sorted_twice(pvalues: Array) -> Array:
 @holm_adjust.mistake("An adjusted p-value is still a probability. Cap it at 1.")
 def exceeds_one(pvalues: Array) -> Array:
     return _in_given_order(np.maximum.accumulate(_scaled(pvalues)), pvalues)
+
+
+@holm_adjust.mistake(
+    "You apply the multipliers in the order in which the p-values are given. The largest "
+    "multiplier belongs to the smallest p-value, so sort them first."
+)
+def never_sorted(pvalues: Array) -> Array:
+    return np.minimum(1, np.maximum.accumulate(pvalues * np.arange(len(pvalues), 0, -1)))

@@ -1,5 +1,6 @@
 """Turning what a child reports about a test cell into points. No student code runs here."""
 
+import ast
 import hashlib
 import json
 import pickle
@@ -45,6 +46,12 @@ class _Packed:
         return pickle.loads, (self.data,)
 
 
+def _keeps(check_call: ast.stmt) -> bool:
+    """Whether a call of `check` forbids the answer to change its arguments."""
+    keywords = (node for node in ast.walk(check_call) if isinstance(node, ast.keyword))
+    return any(k.arg == "keep_arguments" and ast.literal_eval(k.value) for k in keywords)
+
+
 class Test:
     """One test cell, ready to be put to any number of students."""
 
@@ -63,19 +70,22 @@ class Test:
         self.has_plain_statements = not all(map(cells.check_call, statements))
         # A hidden check includes the visible cases, so one probe serves both calls.
         strictest: dict[tuple[str, str], tuple[int, bool]] = {}
+        keeping = {call[:2] for s in statements if (call := cells.check_call(s)) and _keeps(s)}
         for statement in statements:
             if (call := cells.check_call(statement)) and (call[2] or call[:2] not in strictest):
                 strictest[call[:2]] = statement.lineno, call[2]
         seed = registry.course_seed(course) if course else PRACTICE_SEED
         self._judges = {}
-        for (name, _), (line, hidden) in strictest.items():
+        for (name, function), (line, hidden) in strictest.items():
             try:
-                self._judges[line] = Judge(registry.find(name, course), seed), hidden
+                exercise = registry.find(name, course)
             except LookupError:
                 raise CourseError(
                     f"{lesson.name} checks {name!r}, but neither evalkit nor the course's "
                     f"{registry.PRIVATE_FOLDER}/ folder defines that exercise."
                 ) from None
+            keep_arguments = (name, function) in keeping
+            self._judges[line] = Judge(exercise, seed, keep_arguments=keep_arguments), hidden
         self.probes = {
             line: _Packed(cloudpickle.dumps(judge.probe(hidden=hidden).for_one_use()))
             for line, (judge, hidden) in self._judges.items()

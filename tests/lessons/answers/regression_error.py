@@ -61,11 +61,17 @@ def baseline_errors__statistics(y_past, y_new):
     return rmse__loop(y_new, [mean] * len(y_new)), mae__loop(y_new, [median] * len(y_new))
 
 
-def r2__sums(y_true, y_pred):
+def r2__zero_spread(y_true, y_pred):
     mean = sum(y_true) / len(y_true)
     total = sum((t - mean) ** 2 for t in y_true)
     left = sum((t - p) ** 2 for t, p in zip(y_true, y_pred, strict=True))
     return 1 - left / total if total else math.nan
+
+
+def r2__sums(y_true, y_pred):
+    mean = sum(y_true) / len(y_true)
+    left = sum((t - p) ** 2 for t, p in zip(y_true, y_pred, strict=True))
+    return 1 - left / sum((t - mean) ** 2 for t in y_true) if len(set(y_true)) > 1 else math.nan
 
 
 def r2__variance(y_true, y_pred):

@@ -1,6 +1,7 @@
 """Model-written right answers to lesson 6, in other styles than the master's."""
 
 import copy
+import hashlib
 import math
 import random
 import statistics
@@ -97,3 +98,12 @@ def standardise_parts__in_place(X_train, X_test):
         part -= mean
         part /= np.where(sd > 0, sd, 1)
     return X_train, X_test
+
+
+def split_without_twins__checksums(texts, n_held, seed):
+    def checksum(text):
+        return hashlib.sha256(f"{seed} {text}".encode()).digest()
+
+    held = set(sorted(np.unique([text.lower() for text in texts]), key=checksum)[:n_held])
+    in_test = np.array([text.lower() in held for text in texts])
+    return np.flatnonzero(~in_test), np.flatnonzero(in_test)

@@ -1,4 +1,7 @@
-"""Model-written answers to lesson 1, from the student notebook alone."""
+"""Model-written answers to lesson 1, from the student notebook alone.
+
+The test for a constant truth in `r2` was corrected later. It was `total == 0`.
+"""
 
 import numpy as np
 
@@ -26,7 +29,7 @@ def baseline_errors(y_past, y_new):
 def r2(y_true, y_pred):
     y_true, y_pred = np.array(y_true), np.array(y_pred)
     total = np.sum((y_true - y_true.mean()) ** 2)
-    if total == 0:
+    if np.ptp(y_true) == 0:
         return float("nan")
     return 1 - np.sum((y_true - y_pred) ** 2) / total
 

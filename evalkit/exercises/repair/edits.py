@@ -1,0 +1,190 @@
+"""The vocabulary of the repair search: edits, the slips that they undo, and kinds of value."""
+
+import ast
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Flag, StrEnum, auto
+from typing import Any, TypeVar
+
+import numpy as np
+
+from evalkit.exercises.repair.program import Definition
+from evalkit.exercises.repair.variants import Changes
+
+Node = TypeVar("Node", bound=ast.AST)
+
+# The cost of an edit says how rarely students make the slip that it undoes. Cheap edits are tried
+# first, and preferred where several succeed.
+COMMON, LIKELY, POSSIBLE, RARE = 1.0, 2.0, 3.0, 4.0
+
+
+class Slip(StrEnum):
+    """What an edit changes, in words that do not give the change away."""
+
+    OPERATOR = "use another operator"
+    COMPARISON = "use another comparison"
+    BOUNDARY = "think about what must happen when the two sides are equal"
+    CONDITION = "turn the condition round"
+    BRACKETS = "do the steps in another order, so check the brackets"
+    ORDER = "put two things in the other order"
+    VARIABLE = "use another variable"
+    GLOBAL = "use one of the function's own variables, not this one from the notebook"
+    PARAMETER = "use a variable in place of the fixed value"
+    CONSTANT = "use another value"
+    START = "start from another value"
+    SPELLING = "use the exact word that the task asks for"
+    OFF_BY_ONE = "correct a number or a bound that is off by one"
+    FUNCTION = "call another, similar function"
+    BASE = "undo the logarithm in the base in which you took it"
+    GIVEN_FUNCTION = "call the function that is passed in as a parameter"
+    ONE_ITEM = "use one item of it, not all"
+    LOGARITHM = "do not mix a logarithm with a plain value"
+    WHOLE = "make it a whole number"
+    FIELD = "take one named part of what it returns"
+    PERCENT = "use a share, not a percentage"
+    AXIS = "work along the right axis of the table"
+    DDOF = "divide by the right number, n or n − 1, which NumPy's `ddof` chooses"
+    OPTION = "add, remove or change an optional argument"
+    REPLACEMENT = "think about whether an item may be drawn twice"
+    TYPE = "use another type of number"
+    SEED = "take the random numbers from the seed"
+    EXTRA = "leave out a part that does not belong"
+    ROUNDING = "do not round or cut off the fraction"
+    SIGN = "correct the sign"
+    SIZE = "use the size of the value, whatever its sign"
+    POWER = "correct a square or a root that is missing, or is one too many"
+    FACTOR = "correct a missing factor or divisor"
+    COMPLEMENT = "take the other share of the whole"
+    INVERSE = "turn the ratio upside down"
+    TERM = "bring in a value that is missing"
+    STEP = "add a step that is missing"
+    CAP = "keep the value within its possible range"
+    COUNT = "use the number of items, not the items"
+    SELECTION = "use only some of the items, not all"
+    SLICE = "take another stretch of the items"
+    POSITIONS = "use positions, not True and False values"
+    ITEM = "look up the item at this position, and use that"
+    LENGTH = "use the length of one of your sequences"
+    JOIN = "join the two arrays, since `+` adds their numbers"
+    SORTING = "put the items in another order"
+    DISTINCT = "take each distinct value only once"
+    ARRAY = "make it a NumPy array, so that it is treated item by item"
+    COPY = "work on a copy, since the code changes this value while it is still needed"
+    SHARED = "make separate lists, since this gives the same list several times"
+    EXACT = "allow a small difference, since two computed floats are almost never equal"
+    UNCOMPARED = "compare it with something, since a label or a word is no condition on its own"
+    RESET = "start one of these variables afresh in each round of the loop"
+    REDUCTION = "reduce the many values to one"
+    LOWER_CASE = "ignore the case of the letters"
+    ACCUMULATE = "keep what the earlier rounds found, which this line overwrites"
+    OVERWRITE = "replace the old value, which this line adds to"
+    OUT_OF_LOOP = "move it out of the loop, so check its indentation"
+    BEFORE_LOOP = "run it once before the loop, not anew in every round"
+    INTO_LOOP = "run it in every round of the loop, not only once"
+    OUT_OF_BRANCH = "run it whether or not the condition holds, so check its indentation"
+    INTO_BRANCH = "run it only when the condition above holds, so check its indentation"
+    STATEMENT_ORDER = "exchange it with the statement or branch that follows"
+    STATEMENT = "remove it"
+    BRANCH = "change how this test depends on the one before, with `if` or `elif`"
+    UNCONDITIONAL = "run its body always, without the test"
+    EXIT = "change when the loop ends"
+    UPDATE = "a variable that is set there keeps its first value, and needs an update in the loop"
+    DISCARDED = "keep its result, which is now thrown away"
+    IN_PLACE = "do not keep its result: the call works in place and returns None"
+    RETURN = "return the value"
+
+
+@dataclass(eq=False)
+class Edit:
+    """A change to a program. `at` is the code to point the student to."""
+
+    definition: Definition
+    at: ast.expr | ast.stmt
+    changes: Changes
+    advice: str
+    cost: float
+    quantity: str = ""  #: The exercise's quantity that it puts in, if any.
+    around: ast.AST | None = None  #: The code that holds `at`.
+    places: int = 1  #: How many equal pieces of code it changes.
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the slip is usual enough to be believed without a warning, or as one of two."""
+        return self.cost < POSSIBLE
+
+    @property
+    def line(self) -> tuple[Definition, int]:
+        return self.definition, self.at.lineno
+
+
+class Kind(Flag):
+    """What an expression was seen to be. An edit is tried only where it could make sense."""
+
+    BOOL = auto()
+    INT = auto()
+    FLOAT = auto()
+    TEXT = auto()
+    LIST = auto()
+    ARRAY = auto()
+    MASK = auto()
+    TABLE = auto()
+    FUNCTION = auto()
+    OTHER = auto()
+    NUMBER = INT | FLOAT
+    SEQUENCE = LIST | ARRAY | MASK | TABLE
+    NUMERIC = NUMBER | ARRAY | TABLE
+    ANY = BOOL | NUMBER | TEXT | SEQUENCE | FUNCTION | OTHER
+
+    @classmethod
+    def of(cls, value: Any) -> "Kind":
+        if isinstance(value, np.ndarray) and value.ndim:
+            return cls.TABLE if value.ndim > 1 else cls.MASK if value.dtype == bool else cls.ARRAY
+        other = cls.FUNCTION if callable(value) else cls.OTHER
+        return next((kind for types, kind in _KINDS if isinstance(value, types)), other)
+
+    @property
+    def family(self) -> "Kind":
+        """The kinds that could stand in this one's place."""
+        families = (family for family in (Kind.NUMBER, Kind.SEQUENCE) if self & family)
+        return self | next(families, self) | next(families, self)
+
+
+_KINDS: tuple[tuple[Any, Kind], ...] = (
+    (bool | np.bool_, Kind.BOOL),
+    (int | np.integer, Kind.INT),
+    (float | np.floating, Kind.FLOAT),
+    (str, Kind.TEXT),
+    (list | tuple | set | range, Kind.LIST),
+)
+
+
+@dataclass
+class Scope:
+    """One definition, with what a run of it showed."""
+
+    definition: Definition
+    parents: Mapping[ast.AST, ast.AST]
+    kinds: Mapping[ast.AST, Kind]  #: Only of the expressions that were evaluated.
+    words: list[str]  #: The strings that a right answer can return.
+
+    def __post_init__(self) -> None:
+        self.variables = dict.fromkeys(self.definition.variables, Kind(0))
+        for name in self.definition.names:
+            if name.id in self.variables:
+                self.variables[name.id] |= self.kinds.get(name, Kind(0))
+
+    def kind(self, node: ast.AST) -> Kind:
+        return self.kinds.get(node, Kind.ANY)
+
+    def named(self, kind: Kind) -> list[ast.Name]:
+        """The variables that may be of this kind."""
+        fits = (name for name, seen in self.variables.items() if not seen or seen & kind)
+        return [ast.Name(name, ast.Load()) for name in fits if name != "_"]
+
+
+def changed(node: Node, **fields: Any) -> Node:
+    """A new node with the same children, except for these fields."""
+    twin = copy.copy(node)
+    vars(twin).update(fields)
+    return twin

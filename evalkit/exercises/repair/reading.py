@@ -1,0 +1,101 @@
+"""What the code of an answer shows without any edit."""
+
+import ast
+import sys
+from collections.abc import Iterator
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from evalkit._validation import is_pandas
+from evalkit.exercises.probe import Probe, contents
+from evalkit.exercises.repair.program import Program
+from evalkit.exercises.spec import Case, Function
+from evalkit.exercises.verdict import Source
+from evalkit.exercises.watchdog import Watchdog
+
+
+def ignored_inputs(program: Program) -> Iterator[tuple[str, Source]]:
+    """Parameters that the result does not depend on, and the notebook's data that it reads."""
+    answer = program.answer
+    with_default = len(answer.function.__defaults__ or ())
+    required = answer.parameters[: answer.function.__code__.co_argcount - with_default]
+    unused = [f"`{name}`" for name in required if name in answer.unread and name[0] != "_"]
+    for name in answer.names:
+        if name.id not in answer.variables and _is_data(program.names.get(name.id)):
+            text = (
+                f"`{name.id}` in line {name.lineno} is not a parameter: it holds data from "
+                "elsewhere in the notebook. The check calls your function with data of its own."
+            )
+            yield text, answer.source(name.lineno)
+            break
+    if unused:
+        noun = "parameter" if len(unused) == 1 else "parameters"
+        text = f"Your result does not depend on the {noun} {' and '.join(unused)}."
+        yield text, answer.source(answer.node.lineno)
+
+
+def chance(program: Program) -> Iterator[tuple[str, Source]]:
+    """The first use of random numbers, for an exercise that has only one right result."""
+    drawing = (node for node in program.answer.nodes if getattr(node, "attr", "") == "random")
+    if lines := [getattr(node, "lineno", 0) for node in drawing]:
+        text = f"Line {min(lines)} uses random numbers, but the task has one exact result."
+        yield text, program.answer.source(min(lines))
+
+
+def wasted_work(program: Program) -> Iterator[tuple[str, Source]]:
+    """The first variable that is set on its own, and then has no effect."""
+    answer = program.answer
+    for node in answer.nodes:
+        match node:
+            case ast.Assign([ast.Name(name)], ast.BinOp() | ast.Call()) if name in answer.unread:
+                text = f"Line {node.lineno} computes `{name}`, but your result never uses it."
+                yield text, answer.source(node.lineno)
+                return
+
+
+def _is_data(value: Any) -> bool:
+    """A constant such as a list of penalties is not data: only what is as long as a data set."""
+    is_table = isinstance(value, np.ndarray | list) or is_pandas(value, "DataFrame", "Series")
+    return is_table and np.size(value if not isinstance(value, list) else range(len(value))) >= 20
+
+
+def running_loop(program: Program, stack: list[dict[str, Any]]) -> tuple[Source, bool] | None:
+    """Where a stopped call was, and whether that is a `while` loop, which may never end."""
+    places = [(d, p["number"]) for p in stack if (d := program.holding(p["number"], p["line"]))]
+    for definition, number in reversed(places):
+        loops = [node for node in definition.nodes if isinstance(node, ast.While)]
+        around = [loop.lineno for loop in loops if loop.lineno <= number <= (loop.end_lineno or 0)]
+        if around:
+            return definition.source(max(around)), True
+    return (places[-1][0].source(places[-1][1]), False) if places else None
+
+
+def changing_line(program: Program, probe: Probe, case: Case, watchdog: Watchdog) -> Source | None:
+    """The first line of the answer after which one of its arguments differs."""
+    answer = program.answer
+    found: list[int] = []
+
+    def traced(*args: Any, **kwargs: Any) -> Any:
+        given = [*args, *kwargs.values()]
+        before, last_line = contents(given), 0
+
+        def on_line(frame: FrameType, event: str, _: Any) -> Function | None:
+            nonlocal last_line
+            if found or frame.f_code is not answer.function.__code__:
+                return None
+            if contents(given) != before:
+                found.append(last_line)
+            last_line = frame.f_lineno
+            return on_line
+
+        previous = sys.gettrace()
+        sys.settrace(on_line)
+        try:
+            return answer.function(*args, **kwargs)
+        finally:
+            sys.settrace(previous)
+
+    Probe([case], probe.observe).run(traced, watchdog=watchdog)
+    return answer.source(found[0]) if found else None
