@@ -93,7 +93,8 @@ _MEANINGS = (
     ),
     (
         "TypeError",
-        r"float\d*' object cannot be interpreted as an integer|slice indices must be integers"
+        r"got '(np\.float64\()?-?\d+\.\d"
+        r"|float\d*' object cannot be interpreted as an integer|slice indices must be integers"
         r"|indices must be integers.*float",
         _NOT_A_POSITION,
     ),

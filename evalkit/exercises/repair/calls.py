@@ -94,7 +94,7 @@ def _copied(value: Any) -> Any:
 _STEPS: list[tuple[Kind, Callable[..., ast.expr], Slip, float]] = [
     (kind, tool(step), slip, cost)
     for kind, step, slip, cost in (
-        (Kind.NUMERIC, np.abs, Slip.SIZE, LIKELY),
+        (Kind.NUMERIC, np.abs, Slip.SIZE, LIKELY + 0.15),
         (Kind.NUMERIC, np.sqrt, Slip.POWER, LIKELY + 0.5),
         (Kind.NUMERIC, np.square, Slip.POWER, LIKELY + 0.5),
         (Kind.FLOAT | Kind.ARRAY, lambda x: -x, Slip.SIGN, POSSIBLE),

@@ -5,6 +5,7 @@ import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Flag, StrEnum, auto
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -112,6 +113,12 @@ class Edit:
     def is_plain(self) -> bool:
         """Whether the slip is usual enough to be believed without a warning, or as one of two."""
         return self.cost < POSSIBLE
+
+    @cached_property
+    def reach(self) -> set[ast.AST]:
+        """The nodes that it changes, and the expressions inside those that are expressions."""
+        inside = (n for old in self.changes if isinstance(old, ast.expr) for n in ast.walk(old))
+        return {*self.changes, *(node for node in inside if isinstance(node, ast.expr))}
 
     @property
     def line(self) -> tuple[Definition, int]:

@@ -83,7 +83,7 @@ def options(node: ast.expr, scope: Scope) -> Options:
         case ast.Constant():
             yield from _constants(node, scope)
         case ast.Tuple(items) | ast.List(items):
-            yield from ((changed(node, elts=new), Slip.ORDER, LIKELY) for new in swaps(items))
+            yield from ((changed(node, elts=new), Slip.ORDER, LIKELY - 0.2) for new in swaps(items))
         case ast.Subscript():
             yield from _subscripts(node)
         case ast.ListComp() | ast.GeneratorExp() | ast.SetComp():

@@ -14,7 +14,7 @@ from typing import Any
 from evalkit.exercises.judge import Judge
 from evalkit.exercises.probe import CallResult, Probe, silenced
 from evalkit.exercises.repair import candidates
-from evalkit.exercises.repair.edits import LIKELY, RARE, Edit, Kind, Scope
+from evalkit.exercises.repair.edits import COMMON, RARE, Edit, Kind, Scope
 from evalkit.exercises.repair.program import Program
 from evalkit.exercises.repair.variants import TooSlow, Variants, call, random_state_kept
 from evalkit.exercises.shapes import Tuple, same
@@ -70,7 +70,7 @@ class Search:
         self._case = self.shown.case  #: The one that is running.
         self._quantities: dict[tuple[Case, str], Any] = {}
         self._judged: dict[str, Trial] = {}
-        self._promising: set[Edit] = set()  #: Edits that change the result without an exception.
+        self._promising: set[Edit] = set()  #: Edits that could be one of two that are needed.
         self._too_slow: list[Edit] = []
         self._repeats = 1
 
@@ -101,7 +101,7 @@ class Search:
         counts = Counter(edit.advice for edit in plain)
         rare_kinds = [edit for edit in plain if counts[edit.advice] <= _MOST_OF_A_KIND]
         twins = (p for p in itertools.combinations(rare_kinds, 2) if p[0].advice == p[1].advice)
-        hopeful = [e for e in plain if e.cost < LIKELY or e in self._promising]
+        hopeful = [edit for edit in plain if edit in self._promising]
         others = itertools.combinations(hopeful[:_MOST_PAIRED_EDITS], 2)
         rank = {edit: position for position, edit in enumerate(plain)}
         return sorted({*twins, *others}, key=lambda p: (p[0].cost + p[1].cost, *map(rank.get, p)))
@@ -178,16 +178,12 @@ class Search:
 
     def _try_pairs(self, pairs: Iterable[tuple[Edit, Edit]]) -> None:
         for first, second in pairs:
-            if not self._overlap(first, second):
+            # Two edits of one expression would rewrite it, and say nothing about a slip in it.
+            if first.reach.isdisjoint(second.reach):
                 repair = self._try((first, second))
                 if repair and repair.is_complete:
                     self.best = repair
                     return
-
-    def _overlap(self, first: Edit, second: Edit) -> bool:
-        """Two edits of one expression would rewrite it, and say nothing about a slip in it."""
-        inside = ({n for old in e.changes for n in ast.walk(old)} for e in (first, second))
-        return not set.isdisjoint(*inside)
 
     def _without_idle_changes(self, edit: Edit) -> Edit:
         """Narrow a repeated edit to the places where it is needed."""
@@ -207,7 +203,8 @@ class Search:
         if trial is None:
             self._too_slow += edits[:1]
             return None
-        if len(edits) == 1 and trial.value is not None and trial.record != self.shown.record:
+        could_be_half = trial.value is not None or edits[0].cost < COMMON + 0.3
+        if len(edits) == 1 and could_be_half and trial is not self.shown:
             self._promising.update(edits)
         # Passing only in part is weak evidence: it takes a plain edit, and exact results.
         is_exact = self.judge.exercise.reference is not None
