@@ -6,7 +6,6 @@ dependencies:
   - babel
   - cloudpickle
   - filelock
-  - ipywidgets
   - jinja2
   - jupyterlab
   - jupytext

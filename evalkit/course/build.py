@@ -1,6 +1,7 @@
 """`evalkit build`: the student and solution notebooks, from the masters."""
 
 import base64
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from evalkit.course.cells import Notebook
 from evalkit.course.errors import CourseError
 from evalkit.course.masters import read_master
 from evalkit.course.student_copy import for_students, is_untouched
+from evalkit.interactive import STILL_VARIABLE
 
 INDEX = "index"
 
@@ -83,18 +85,19 @@ def _execute(notebook: Any, name: str) -> None:
     from nbclient.exceptions import CellExecutionError
 
     metadata = dict(notebook["metadata"])
-    client = NotebookClient(
-        notebook, timeout=600, record_timing=False, store_widget_state=False, coalesce_streams=True
-    )
+    client = NotebookClient(notebook, timeout=600, record_timing=False, coalesce_streams=True)
     try:
-        client.execute()
+        # A solution notebook is committed, so it stores one state of each interactive figure.
+        client.execute(env=os.environ | {STILL_VARIABLE: "1"})
     except CellExecutionError as error:
         raise CourseError(f"The solution of {name} does not run.\n{error}") from None
     notebook["metadata"] = nbformat.from_dict(metadata)
-    for cell in notebook["cells"]:
+    for number, cell in enumerate(notebook["cells"]):
+        # A figure is rendered after its cell has run, so an error in that does not stop the run.
         for output in cell.get("outputs", []):
-            # Without its kernel, a saved widget is only an error message.
-            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+            if output["output_type"] == "error":
+                where = cells.describe(name, number, cell)
+                raise CourseError(f"{where} shows {output['ename']}: {output['evalue']}")
 
 
 def write_preview(name: str, notebook: Notebook, folder: Path) -> Path:

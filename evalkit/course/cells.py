@@ -9,6 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
+from evalkit.predictions.text import encode
+
 Cell = dict[str, Any]
 Notebook = dict[str, Any]
 Role = Literal["answer", "test", "question", "demo", "prose"]
@@ -24,11 +26,20 @@ TASK_HEADING = re.compile(
     [^\S\n]*+(?:[-–—·:.|)]++[^\S\n]*+)?+
     (?P<title>.+?)
     (?:[^\S\n]*+[(\[][ ]* | (?:[ ][-–—·|]|[:,])[ ]+(?=[\d.][^)\]\n]*+$))
-    (?P<points>{NUMBER})[^\S\n]*{POINTS_WORD}[ ]*[)\]]?(?:[*_\#:.]|[^\S\n])*+$""",
+    (?P<points>{NUMBER})[^\S\n]*{POINTS_WORD}[ ]*[)\]]?(?:[*_\#:.]|[^\S\n])*+$
+    (?:\n\n</div>$)?  # The end of its frame, which is no part of the task's text.
+    """,
     re.MULTILINE | re.IGNORECASE | re.VERBOSE,
 )
 _PARSING = threading.Lock()  # In Python 3.11, two threads that parse at once can both fail.
-_NOT_HIDDEN = ast.Constant(False)
+_FALSE = ast.Constant(False)
+_FRAME = re.compile(r'<div class="evalkit-\w+"[^<>\n]*>\n\n(.+(?:\n.+)*+)\n\n</div>\n?')
+#: Its comment is too short for the grader to take it for a sentence of the student's.
+_ENCODED_PREDICTION = """\
+# Predict: run this cell.
+from evalkit.predictions import ask_prediction
+
+ask_prediction(encoded="{}")"""
 DERIVED_ID = re.compile(r"ek-[0-9a-f]{12}(-\d+)?")
 
 
@@ -46,7 +57,7 @@ def grading(cell: Cell) -> dict[str, Any]:
 
 
 def role(cell: Cell) -> Role:
-    """A question is any cell that a person marks."""
+    """A question is any cell that a person marks. A prediction is prose: no grader runs it."""
     meta = grading(cell)
     if meta.get("task") or (meta.get("grade") and meta.get("solution")):
         return "question"
@@ -54,13 +65,63 @@ def role(cell: Cell) -> Role:
         return "test"
     if meta.get("solution"):
         return "answer"
-    return "demo" if cell["cell_type"] == "code" else "prose"
+    return "demo" if cell["cell_type"] == "code" and not is_prediction(cell) else "prose"
 
 
 def derived_id(lesson: str, cell: Cell) -> str:
-    """An id that depends only on the lesson and the cell's grade id or, failing that, its text."""
-    key = grading(cell).get("grade_id") or cell["source"]
+    """An id that depends only on the lesson and the cell's grade id or, failing that, its text.
+
+    A cell has the same id in the source notebook as in the students' copy.
+    """
+    key = grading(cell).get("grade_id") or _comparable_text(cell["source"])
     return "ek-" + hashlib.sha256(f"{lesson}/{key}".encode()).hexdigest()[:12]
+
+
+def _comparable_text(source: str) -> str:
+    written = prediction_text(source)
+    return without_frames(source) if written is None else encoded_prediction(written)
+
+
+def framed(kind: str, style: str, paragraph: str) -> str:
+    """A paragraph or heading of Markdown in a box."""
+    return f'<div class="evalkit-{kind}" style="{style}">\n\n{paragraph}\n\n</div>\n'
+
+
+def without_frames(markdown: str) -> str:
+    """The inverse of `framed`."""
+    return _FRAME.sub(r"\1", markdown)
+
+
+def _prediction_call(source: str) -> ast.Call | None:
+    """The call of `ask_prediction`, if the cell has nothing else but the import of it."""
+    match statements(source) if "ask_prediction" in source else []:
+        case [ast.Expr(call)] | [ast.ImportFrom("evalkit.predictions"), ast.Expr(call)]:
+            match call:
+                case ast.Call(ast.Name("ask_prediction"), [ast.Constant(str())], []):
+                    return call
+                case ast.Call(
+                    ast.Name("ask_prediction"), [], [ast.keyword("encoded", ast.Constant(str()))]
+                ):
+                    return call
+    return None
+
+
+def is_prediction(cell: Cell) -> bool:
+    """Whether the cell asks for a prediction, as an author writes it or as students get it."""
+    is_graded = any(grading(cell).get(kind) for kind in ("grade", "solution", "task"))
+    is_code = cell["cell_type"] == "code"
+    return is_code and not is_graded and _prediction_call(cell["source"]) is not None
+
+
+def prediction_text(source: str) -> str | None:
+    """The text of a prediction's cell, unless it is encoded."""
+    call = _prediction_call(source)
+    return ast.literal_eval(call.args[0]) if call and call.args else None
+
+
+def encoded_prediction(text: str) -> str:
+    """The source of a prediction's cell in the students' notebook."""
+    return _ENCODED_PREDICTION.format(encode(text))
 
 
 @lru_cache(maxsize=256)
@@ -86,7 +147,8 @@ def is_check(node: ast.AST) -> bool:
 def check_call(statement: ast.stmt) -> tuple[str, str, bool] | None:
     """The exercise, the function and whether it is hidden, if this is a call of `check`.
 
-    The name and `hidden` must be written out. `student_copy` refuses a source with other forms.
+    The name, `hidden` and `keep_arguments` must be written out. `student_copy` refuses a source
+    with other forms.
     """
     call = statement.value if isinstance(statement, ast.Expr) else None
     if not (isinstance(call, ast.Call) and is_check(call)):
@@ -95,7 +157,9 @@ def check_call(statement: ast.stmt) -> tuple[str, str, bool] | None:
     given |= {keyword.arg: keyword.value for keyword in call.keywords}
     if len(given) != len(call.args) + len(call.keywords):
         return None
-    match given.pop("name", None), given.pop("function", None), given.pop("hidden", _NOT_HIDDEN):
+    if not isinstance(given.pop("keep_arguments", _FALSE), ast.Constant):
+        return None
+    match given.pop("name", None), given.pop("function", None), given.pop("hidden", _FALSE):
         case ast.Constant(str(name)), ast.expr() as function, ast.Constant(hidden):
             if not given and not isinstance(function, ast.Starred):
                 return name, ast.unparse(function), bool(hidden)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from evalkit.course import cells
 from evalkit.course.cells import NUMBER, POINTS_WORD, Cell
 
-_NOT_SHOWN = re.compile(
+NOT_SHOWN = re.compile(
     r"BEGIN (SOLUTION|MARK SCHEME).*?END \1|<!--.*?-->|^ *(```|~~~).*?^ *\2",
     re.DOTALL | re.MULTILINE,
 )
@@ -67,7 +67,7 @@ def headings(notebook_cells: list[Cell]) -> Iterator[Heading]:
         is_all_solution = cells.grading(cell).get("solution") and "BEGIN SOLUTION" not in source
         if cell["cell_type"] != "markdown" or is_all_solution:
             continue
-        for found in _HEADING.finditer(_NOT_SHOWN.sub("", source)):
+        for found in _HEADING.finditer(NOT_SHOWN.sub("", source)):
             level = len(found["hashes"] or "") or int(found["html"] or _BELOW_ALL_LEVELS)
             task = cells.TASK_HEADING.match(found[0])
             yield Heading(position, found[0], level, bool(found["names_task"]), task)

@@ -15,11 +15,16 @@ _METADATA = {
     "language_info": {"name": "python"},
 }
 _EXAMPLES = "'### Exercise 3.1 · Recall (2 points)' or '### Question 3.1 · Why? (2 points)'"
+_RULE = """\
+**A rule for all exercises:** your function must not change its arguments, and the checks test this.
+For example, `y -= 1` and `y.sort()` change the array `y` that the caller passed in. `y = y - 1` and
+`np.sort(y)` make a new array, so they are safe."""
 _CLOSING = """\
 ## Check, download, hand in
 
-1. **Check.** Choose *Kernel → Restart Kernel and Run All Cells*. The run stops at the first check
-   that does not pass. Then save. The [course index](../index.ipynb) shows where you stand.
+1. **Check.** Choose *Kernel → Restart Kernel and Run All Cells*. The run continues after a check
+   that does not pass, so read the result of every check. Then save. The
+   [course index](../index.ipynb) lists what is left to do.
 2. **Download.** *File → Download* gives you this notebook. On Binder, do it before every break:
    Binder keeps nothing once you leave.
 3. **Hand in** the `.ipynb` file itself, not a PDF or HTML export. Grading repeats the checks on
@@ -41,11 +46,18 @@ def read_master(path: Path) -> Notebook:
         notebook.cells.append(cell)
     exercise = next(filter(None, (cells.checked(cell.source) for cell in notebook.cells)), None)
     if exercise:
+        notebook.cells.insert(_first_exercise(notebook.cells), nbformat.v4.new_markdown_cell(_RULE))
         number = path.stem.partition("-")[0].lstrip("0")
         closing = _CLOSING.format(number=number, exercise=exercise)
         notebook.cells.append(nbformat.v4.new_markdown_cell(closing))
     annotate(notebook, path.stem)
     return notebook
+
+
+def _first_exercise(everything: list[Cell]) -> int:
+    """The position of the last task heading above the first check."""
+    check = next(i for i, cell in enumerate(everything) if cells.checked(cell["source"]))
+    return max((h.position for h in headings(everything[:check]) if h.task), default=check)
 
 
 def annotate(notebook: Notebook, lesson: str) -> None:

@@ -17,7 +17,7 @@ from nbgrader.preprocessors import (
 )
 from traitlets.log import get_logger
 
-from evalkit.course import files, handouts, student_copy
+from evalkit.course import files, handouts, presentation, student_copy
 from evalkit.course.errors import CourseError
 from evalkit.course.paths import COURSE_ID, Course
 from evalkit.exercises.registry import COURSE_VARIABLE
@@ -40,6 +40,14 @@ class HideTests(ClearHiddenTests):
                     error.update(evalue="", traceback=[f"A test failed with {error.ename}."])
         self._remove_hidden_test_region(cell)
         return cell, resources
+
+
+class Present(NbGraderPreprocessor):
+    """The first step of `nbgrader generate_assignment`, so that its checksums cover the result."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        presentation.present(nb, resources["nbgrader"]["notebook"])
+        return nb, resources
 
 
 class KeepPrivateDataBack(NbGraderPreprocessor):
@@ -128,6 +136,7 @@ def configure(c: Any, course: Path) -> None:
     c.ClearMarkScheme.enforce_metadata = False
     # KeepPrivateDataBack removes a mark scheme's images, so nbgrader need not refuse them.
     c.ClearMarkScheme.check_attachment_leakage = False
+    c.GenerateAssignment.preprocessors.prepend([Present])
     c.GenerateAssignment.preprocessors.append(KeepPrivateDataBack)
     c.GenerateAssignment.post_convert_hook = _publish_handouts
     c.ExportApp.plugin_class = ExportKnownScores

@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
-from evalkit.course import cells
+from evalkit.course import cells, presentation
 from evalkit.course.cells import Cell, Notebook
 from evalkit.course.errors import CourseError
 
@@ -40,14 +40,10 @@ def _apply(notebook: Notebook, lesson: str, *steps: str) -> Notebook:
     return result
 
 
-def without_solutions(source: Notebook, lesson: str) -> Notebook:
-    """What nbgrader keeps in its gradebook: blank answers, but all tests."""
-    return _apply(source, lesson, "LockCells", "ClearSolutions", "ClearOutput", "ComputeChecksums")
-
-
 def for_students(source: Notebook, lesson: str) -> Notebook:
     """What `nbgrader generate_assignment` makes of the source, with a course's configuration."""
-    blank = without_solutions(source, lesson)
+    blank = _apply(source, lesson, "LockCells", "ClearSolutions", "ClearOutput")
+    presentation.present(blank, lesson)
     notebook = _apply(blank, lesson, "ClearHiddenTests", "ClearMarkScheme", "ComputeChecksums")
     _refuse_unreadable_checks(source, lesson)
     remove_private_data(notebook)

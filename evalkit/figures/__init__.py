@@ -1,1 +1,1 @@
-"""The lessons' figures and widgets: one module for each lesson, in one style."""
+"""The lessons' figures: one module for each lesson, in one style."""

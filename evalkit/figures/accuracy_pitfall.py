@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 
 import evalkit
 from evalkit.datasets import LANGUAGES
+from evalkit.figures.explorer import Explorer, Slider
 from evalkit.figures.style import (
     BLUE,
     GREY,
@@ -19,8 +19,6 @@ from evalkit.figures.style import (
     PURPLE,
     Picture,
     canvas,
-    explore,
-    slider,
     styled,
 )
 
@@ -107,7 +105,9 @@ def rarity(relevant: np.ndarray, returned: np.ndarray, percent: float) -> Pictur
     start = 0
     for count, colour, marker, label in groups:
         row, column = np.divmod(np.arange(start, start + count), 40)
-        left.scatter(column, -row, 14, colour, marker, linewidths=1.3, label=f"{count} {label}")
+        left.scatter(
+            column, -row, 14, colour, marker=marker, linewidths=1.3, label=f"{count} {label}"
+        )
         start += count
     left.set(title="The keyword engine on 1,000 documents", xlabel="One mark is one document")
     left.set(xticks=[], yticks=[], frame_on=False)
@@ -129,7 +129,7 @@ def rarity(relevant: np.ndarray, returned: np.ndarray, percent: float) -> Pictur
     )
 
 
-def explore_rarity(relevant: np.ndarray, returned: np.ndarray) -> Any:
+def explore_rarity(relevant: np.ndarray, returned: np.ndarray) -> Explorer:
     """`rarity` with a slider."""
     shares = [0.1, 0.5, 1, 2, 4, 6, 8, 9, 10, 11, 12, 15, 20, 30, 40, 50]
-    return explore(partial(rarity, relevant, returned), percent=slider("Relevant (%)", shares, 30))
+    return Explorer(partial(rarity, relevant, returned), percent=Slider("Relevant (%)", shares, 30))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 import evalkit
+from evalkit.figures.explorer import Explorer, Slider
 from evalkit.figures.style import (
     BLUE,
     GREY,
@@ -15,8 +16,6 @@ from evalkit.figures.style import (
     RED,
     Picture,
     canvas,
-    explore,
-    slider,
     styled,
 )
 
@@ -136,11 +135,11 @@ def noisy_digits(models: Mapping[str, Any], X: np.ndarray, y: np.ndarray, level:
     )
 
 
-def explore_noisy_digits(models: Mapping[str, Any], X: np.ndarray, y: np.ndarray) -> Any:
+def explore_noisy_digits(models: Mapping[str, Any], X: np.ndarray, y: np.ndarray) -> Explorer:
     """`noisy_digits` with a slider."""
     levels = [step / 4 for step in range(13)]
-    return explore(
-        lambda level: noisy_digits(models, X, y, level), level=slider("Noise level", levels, 0.5)
+    return Explorer(
+        lambda level: noisy_digits(models, X, y, level), level=Slider("Noise level", levels, 0.5)
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 import evalkit
+from evalkit.figures.explorer import Explorer, Slider
 from evalkit.figures.style import (
     BLUE,
     GREY,
@@ -15,8 +16,6 @@ from evalkit.figures.style import (
     RED,
     Picture,
     canvas,
-    explore,
-    slider,
     styled,
 )
 from evalkit.polynomial import ErrorDecomposition
@@ -69,10 +68,10 @@ def one_left_out(x: np.ndarray, y: np.ndarray, degree: int) -> Picture:
     )
 
 
-def explore_degree(x: np.ndarray, y: np.ndarray) -> Any:
+def explore_degree(x: np.ndarray, y: np.ndarray) -> Explorer:
     """`one_left_out` with a slider."""
-    return explore(
-        lambda degree: one_left_out(x, y, degree), degree=slider("Degree", range(len(x) - 1), 1)
+    return Explorer(
+        lambda degree: one_left_out(x, y, degree), degree=Slider("Degree", range(len(x) - 1), 1)
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.ticker import PercentFormatter
 
 from evalkit.experiments import choosing_k_and_tuning as lab
+from evalkit.figures.explorer import Explorer, Slider
 from evalkit.figures.style import (
     BLUE,
     GREEN,
@@ -18,8 +19,6 @@ from evalkit.figures.style import (
     SKY,
     Picture,
     canvas,
-    explore,
-    slider,
     styled,
 )
 
@@ -55,10 +54,10 @@ def one_k(k: int, learner: str = "least squares") -> Picture:
     )
 
 
-def explore_k() -> Any:
+def explore_k() -> Explorer:
     """`one_k` with sliders."""
-    learner = slider("Learner", list(lab.LEARNERS), "least squares")
-    return explore(one_k, k=slider("Folds, k", lab.KS, 5), learner=learner)
+    learner = Slider("Learner", list(lab.LEARNERS), "least squares")
+    return Explorer(one_k, k=Slider("Folds, k", lab.KS, 5), learner=learner)
 
 
 @styled

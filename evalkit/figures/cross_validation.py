@@ -8,6 +8,7 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
 import evalkit
+from evalkit.figures.explorer import Explorer, Slider
 from evalkit.figures.style import (
     BLUE,
     GREY,
@@ -16,8 +17,6 @@ from evalkit.figures.style import (
     SKY,
     Picture,
     canvas,
-    explore,
-    slider,
     styled,
 )
 from evalkit.splits import Split
@@ -80,15 +79,10 @@ def rounds(k: int, turn: int = 1) -> Picture:
     )
 
 
-def explore_rounds() -> Any:
+def explore_rounds() -> Explorer:
     """`rounds` with sliders. There are only ever as many rounds to pick from as folds."""
-    k, turn = slider("Folds, k", [2, 3, 4, 5, 10, 20], 5), slider("Round", range(1, 6), 1)
-
-    def offer_rounds(_: Any) -> None:
-        turn.options = [(str(number), number) for number in range(1, k.value + 1)]
-
-    k.observe(offer_rounds, "value")
-    return explore(rounds, k=k, turn=turn)
+    turn = Slider("Round", lambda k: range(1, k + 1), 1)
+    return Explorer(rounds, k=Slider("Folds, k", [2, 5, 20], 5), turn=turn)
 
 
 @styled
@@ -144,10 +138,10 @@ def scheme(name: str, k: int = 4) -> Picture:
     )
 
 
-def explore_schemes() -> Any:
+def explore_schemes() -> Explorer:
     """`scheme` with sliders."""
-    names = slider("Folds are", list(_SCHEMES), "unshuffled")
-    return explore(scheme, name=names, k=slider("Folds, k", range(2, 7), 4))
+    names = Slider("Folds are", list(_SCHEMES), "unshuffled")
+    return Explorer(scheme, name=names, k=Slider("Folds, k", [2, 4, 6], 4))
 
 
 @styled

@@ -1,13 +1,13 @@
 """Figures for lesson 10."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from scipy import stats
 
 import evalkit
+from evalkit.figures.explorer import Explorer, Slider
 from evalkit.figures.style import (
     BLUE,
     GREEN,
@@ -18,8 +18,6 @@ from evalkit.figures.style import (
     RED,
     Picture,
     canvas,
-    explore,
-    slider,
     styled,
 )
 from evalkit.significance import TTest
@@ -115,7 +113,7 @@ def repeated_studies(gap: float, pairs: int) -> Picture:
     ax.axhline(gap, color=ORANGE, linestyle="--", label="true difference")
     missed = np.flatnonzero((gap <= low) | (high <= gap))
     ax.plot(missed + 1, np.full(len(missed), gap), "kx", label="not covered")
-    ax.set(xlabel="Study", ylabel="Mean difference, 95% interval", ylim=(gap - 2.2, gap + 2.2))
+    ax.set(xlabel="Study", ylabel="Mean difference, 95% interval", ylim=(-2.2, 3.2))
     figure.legend(loc="outside lower center", ncols=4)
     return Picture(
         figure,
@@ -125,12 +123,12 @@ def repeated_studies(gap: float, pairs: int) -> Picture:
     )
 
 
-def explore_repeated_studies() -> Any:
+def explore_repeated_studies() -> Explorer:
     """`repeated_studies` with sliders."""
-    return explore(
+    return Explorer(
         repeated_studies,
-        gap=slider("True difference", [0.0, 0.25, 0.5, 0.75, 1.0, 1.5], 0.0),
-        pairs=slider("Pairs in a study", [5, 10, 20, 40, 80, 160], 10),
+        gap=Slider("True difference", [0.0, 0.25, 0.5, 1.0], 0.0),
+        pairs=Slider("Pairs in a study", [5, 10, 20, 30, 40, 160], 10),
     )
 
 

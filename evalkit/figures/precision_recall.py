@@ -9,6 +9,7 @@ from matplotlib.patches import Rectangle
 
 import evalkit
 from evalkit.confusion import Counts
+from evalkit.figures.explorer import Explorer, Slider
 from evalkit.figures.style import (
     BLUE,
     GREY,
@@ -19,8 +20,6 @@ from evalkit.figures.style import (
     SKY,
     Picture,
     canvas,
-    explore,
-    slider,
     styled,
 )
 
@@ -48,7 +47,7 @@ def three_questions(counts: Counts) -> Picture:
     axes[0].set_ylabel("Truth")
     return Picture(
         figure,
-        "Precision reads a column and recall a row; neither reads the true negatives",
+        "Precision uses a column and recall a row; neither uses the true negatives",
         "Three copies of the two-by-two table of outcomes. Accuracy uses all four cells, "
         "precision uses TP and FP, and recall uses TP and FN.",
     )
@@ -63,7 +62,12 @@ def tumours(radius: np.ndarray, diagnosis: np.ndarray, cutoff: float) -> Picture
     edges = np.arange(6, 29.5, 0.5)
     panels = [
         (malignant, "Truly malignant", (ORANGE, f"FN: {fn} missed"), (BLUE, f"TP: {tp} found")),
-        (~malignant, "Truly benign", (BLUE, f"TN: {tn} cleared"), (ORANGE, f"FP: {fp} alarms")),
+        (
+            ~malignant,
+            "Truly benign",
+            (BLUE, f"TN: {tn} correct"),
+            (ORANGE, f"FP: {fp} false alarms"),
+        ),
     ]
     for ax, (members, title, *sides) in zip(axes, panels, strict=True):
         for side, (colour, label) in zip((radius < cutoff, radius >= cutoff), sides, strict=True):
@@ -75,17 +79,17 @@ def tumours(radius: np.ndarray, diagnosis: np.ndarray, cutoff: float) -> Picture
     axes[1].set_xlabel("Mean radius of the nuclei (right of the line: predicted malignant)")
     return Picture(
         figure,
-        f"A cut-off of {cutoff:g} has sensitivity {tp / (tp + fn):.0%} "
-        f"and specificity {tn / (tn + fp):.0%}",
+        f"A cut-off of {cutoff:g} has sensitivity {tp / (tp + fn):.1%} "
+        f"and specificity {tn / (tn + fp):.1%}",
         "Two overlapping histograms, with malignant tumours lying further right. "
         f"The rule misses {fn} malignant tumours and flags {fp} benign ones.",
     )
 
 
-def explore_tumours(radius: np.ndarray, diagnosis: np.ndarray) -> Any:
+def explore_tumours(radius: np.ndarray, diagnosis: np.ndarray) -> Explorer:
     """`tumours` with a slider."""
-    cutoffs = np.arange(9, 20.5, 0.5).tolist()
-    return explore(partial(tumours, radius, diagnosis), cutoff=slider("Cut-off", cutoffs, 12.0))
+    cutoffs = np.arange(10, 18.5, 0.5).tolist()
+    return Explorer(partial(tumours, radius, diagnosis), cutoff=Slider("Cut-off", cutoffs, 14.0))
 
 
 @styled

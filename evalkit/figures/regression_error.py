@@ -1,11 +1,10 @@
 """Figures for lesson 1."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 import evalkit
+from evalkit.figures.explorer import Explorer, Slider
 from evalkit.figures.style import (
     BLUE,
     GREY,
@@ -15,15 +14,13 @@ from evalkit.figures.style import (
     RED,
     Picture,
     canvas,
-    explore,
-    slider,
     styled,
 )
 
 
 @styled
 def errors(horsepower: np.ndarray, mpg: np.ndarray, predicted: np.ndarray) -> Picture:
-    """The cars, the fitted line, and a stroke for each error."""
+    """The cars, the fitted line, and a vertical line for each error."""
     figure, ax = canvas()
     order = np.argsort(horsepower)
     ax.vlines(horsepower, predicted, mpg, color=GREY, linewidth=0.5, alpha=0.6, label="error")
@@ -33,8 +30,8 @@ def errors(horsepower: np.ndarray, mpg: np.ndarray, predicted: np.ndarray) -> Pi
     ax.legend()
     return Picture(
         figure,
-        "The line catches the trend, but misses in both directions",
-        "Fuel economy falls as power rises. Vertical strokes join each car to a falling line.",
+        "The line follows the trend, with errors in both directions",
+        "Fuel economy falls as power rises. Vertical lines join each car to a falling line.",
     )
 
 
@@ -61,9 +58,9 @@ def one_large_error(size: float) -> Picture:
     )
 
 
-def explore_one_large_error() -> Any:
+def explore_one_large_error() -> Explorer:
     """`one_large_error` with a slider."""
-    return explore(one_large_error, size=slider("Tenth error (mpg)", range(31), 8))
+    return Explorer(one_large_error, size=Slider("Tenth error (mpg)", range(0, 31, 2), 20))
 
 
 @styled

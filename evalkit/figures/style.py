@@ -1,18 +1,17 @@
-"""The look that all figures share, and how a figure or widget reaches a notebook."""
+"""The look that all figures share, and how a figure reaches a notebook."""
 
 import base64
 import functools
 import html
 import io
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ParamSpec
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any, ParamSpec
 
 import matplotlib as mpl
 from cycler import cycler
 from matplotlib.figure import Figure
-
-if TYPE_CHECKING:
-    import ipywidgets
+from PIL import Image
 
 P = ParamSpec("P")
 
@@ -22,7 +21,7 @@ RED, PURPLE, SKY = "#D55E00", "#CC79A7", "#56B4E9"
 INK, GREY, PALE = "#222222", "#767676", "#E4E4E4"
 
 _PIXELS_PER_INCH = 96
-_SHARPNESS = 1.5
+_DPI = 1.5 * _PIXELS_PER_INCH
 _STYLE: dict[Any, Any] = {
     # A white card of its own keeps a figure readable in JupyterLab's dark theme.
     "figure.facecolor": "white",
@@ -40,6 +39,7 @@ _STYLE: dict[Any, Any] = {
     "axes.labelcolor": INK,
     "axes.titlesize": 10.5,
     "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # Finding a place for it would take a tenth of the time to draw.
     "axes.axisbelow": True,
     "grid.color": PALE,
     "legend.frameon": False,
@@ -49,17 +49,36 @@ _STYLE: dict[Any, Any] = {
 }
 
 
+def course_style() -> AbstractContextManager[None]:
+    """Matplotlib's settings for the course's figures, which it reads again when it renders one."""
+    return mpl.rc_context(_STYLE)
+
+
 class Picture:
     """A finished figure with its alt text. It shows itself as the last value of a cell."""
 
     def __init__(self, figure: Figure, title: str, alt: str) -> None:
         """`title` states the finding; `alt` says what is drawn, for those who cannot see it."""
         figure.suptitle(title, x=0.012, ha="left", wrap=True)
-        buffer = io.BytesIO()
-        figure.savefig(buffer, format="png", dpi=_PIXELS_PER_INCH * _SHARPNESS)
-        self.figure = figure
-        self.png = buffer.getvalue()
+        self.figure, self.title = figure, title
         self.alt = f"{title.rstrip('.')}. {alt}"
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Its width and height on a page, in CSS pixels."""
+        width, height = self.figure.get_size_inches() * _PIXELS_PER_INCH
+        return round(width), round(height)
+
+    @functools.cached_property
+    def png(self) -> bytes:
+        """With a palette, it looks the same and has a third of the size."""
+        full, buffer = io.BytesIO(), io.BytesIO()
+        with course_style():
+            self.figure.savefig(full, format="png", dpi=_DPI, pil_kwargs={"compress_level": 0})
+        Image.open(full).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
+            buffer, "png"
+        )
+        return buffer.getvalue()
 
     def __repr__(self) -> str:
         return f"Figure: {self.alt}"
@@ -67,8 +86,7 @@ class Picture:
     def _repr_html_(self) -> str:
         # An image/png output would lose its alt text in JupyterLab.
         return (
-            f'<img alt="{html.escape(self.alt)}" style="max-width:100%" '
-            f'width="{self.figure.get_figwidth() * _PIXELS_PER_INCH:.0f}" '
+            f'<img alt="{html.escape(self.alt)}" style="max-width:100%" width="{self.size[0]}" '
             f'src="data:image/png;base64,{base64.b64encode(self.png).decode()}">'
         )
 
@@ -78,7 +96,7 @@ def styled(draw: Callable[P, Picture]) -> Callable[P, Picture]:
 
     @functools.wraps(draw)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> Picture:
-        with mpl.rc_context(_STYLE):
+        with course_style():
             return draw(*args, **kwargs)
 
     return wrapper
@@ -88,39 +106,5 @@ def canvas(
     columns: int = 1, rows: int = 1, height: float = 3.6, **options: Any
 ) -> tuple[Figure, Any]:
     """A figure of the course's width, and its axes. `options` go to `Figure.subplots`."""
-    figure = Figure(figsize=(7.6, height), layout="constrained")
+    figure = Figure(figsize=(7.6, height), dpi=_DPI, layout="constrained")
     return figure, figure.subplots(rows, columns, **options)
-
-
-def slider(label: str, values: Sequence[Any], start: Any) -> "ipywidgets.Widget":
-    """A slider over the given values, for `explore`."""
-    import ipywidgets
-
-    return ipywidgets.SelectionSlider(
-        description=label,
-        options=[(f"{v:g}" if isinstance(v, float) else str(v), v) for v in values],
-        value=start,
-        continuous_update=False,
-        style={"description_width": "initial"},
-        layout={"width": "min(36em, 95%)"},
-    )
-
-
-def explore(draw: Callable[..., Picture], **controls: "ipywidgets.Widget") -> "ipywidgets.Widget":
-    """Controls above a picture that is drawn again, from their values, whenever one moves."""
-    import ipywidgets
-
-    view = ipywidgets.HTML()
-
-    def redraw(_: Any = None) -> None:
-        view.value = draw(**{name: c.value for name, c in controls.items()})._repr_html_()
-
-    for control in controls.values():
-        control.observe(redraw, "value")
-    redraw()
-
-    class Explorer(ipywidgets.VBox):
-        def __repr__(self) -> str:
-            return "An interactive figure. Run this cell in JupyterLab to use it."
-
-    return Explorer([*controls.values(), view])

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 import evalkit
+from evalkit.figures.explorer import Explorer, Slider
 from evalkit.figures.style import (
     BLUE,
     GREY,
@@ -15,8 +16,6 @@ from evalkit.figures.style import (
     RED,
     Picture,
     canvas,
-    explore,
-    slider,
     styled,
 )
 
@@ -80,11 +79,11 @@ def decision(malignant: Array, radius: Array, threshold: float) -> Picture:
     )
 
 
-def explore_decision(malignant: Array, radius: Array) -> Any:
+def explore_decision(malignant: Array, radius: Array) -> Explorer:
     """`decision` with a slider."""
     thresholds = (np.arange(20, 41) / 2).tolist()
-    return explore(
-        partial(decision, malignant, radius), threshold=slider("Threshold", thresholds, 13.0)
+    return Explorer(
+        partial(decision, malignant, radius), threshold=Slider("Threshold", thresholds, 13.0)
     )
 
 
@@ -212,7 +211,7 @@ def costs(malignant: Array, models: Mapping[str, Array], cost_fn: float) -> Pict
     )
 
 
-def explore_costs(malignant: Array, models: Mapping[str, Array]) -> Any:
+def explore_costs(malignant: Array, models: Mapping[str, Array]) -> Explorer:
     """`costs` with a slider."""
     prices = [0.2, 0.5, 1, 2, 3, 5, 10, 20, 50]
-    return explore(partial(costs, malignant, models), cost_fn=slider("Cost of a miss", prices, 1))
+    return Explorer(partial(costs, malignant, models), cost_fn=Slider("Cost of a miss", prices, 1))

@@ -1,13 +1,13 @@
 """Figures for lesson 11."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from scipy import stats
 
 import evalkit
 from evalkit.experiments.when_tests_mislead import fold_accuracies, make_data
+from evalkit.figures.explorer import Explorer, Slider
 from evalkit.figures.style import (
     BLUE,
     GREY,
@@ -18,8 +18,6 @@ from evalkit.figures.style import (
     SKY,
     Picture,
     canvas,
-    explore,
-    slider,
     styled,
 )
 from evalkit.resampling import Bootstrap, Permutation
@@ -76,9 +74,9 @@ def more_repeats(seed: int) -> Picture:
     )
 
 
-def explore_more_repeats() -> Any:
+def explore_more_repeats() -> Explorer:
     """`more_repeats` with a slider for the data set."""
-    return explore(more_repeats, seed=slider("Data set", range(20), 0))
+    return Explorer(more_repeats, seed=Slider("Data set", range(10), 0))
 
 
 @styled

@@ -76,6 +76,14 @@ def test_builds_the_same_bytes_and_finds_drift(root):
     assert b"small lesson" in student(root).read_bytes()
 
 
+@pytest.mark.slow
+def test_a_figure_that_cannot_be_shown_stops_the_build(root):
+    broken = "class Figure:\n    _repr_html_ = lambda self: 1 / 0\nFigure()"
+    write_master(root, f"{MASTER}\n```{{code-cell}} ipython3\n{broken}\n```\n")
+    with pytest.raises(CourseError, match=r"cell 8 .* shows ZeroDivisionError"):
+        list(build.build(root))
+
+
 def test_a_crlf_clone_has_not_drifted(root, monkeypatch):
     monkeypatch.setattr(build, "_execute", lambda *_: None)
     list(build.build(root))
@@ -88,19 +96,19 @@ def test_a_crlf_clone_has_not_drifted(root, monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new", "cell"),
     [
-        (" SOLUTION\n", " SOLUTON\n", 3),
-        ("### BEGIN SOLUTION", "### begin solution", 3),
-        ("    ### END SOLUTION\n", "", 3),
+        (" SOLUTION\n", " SOLUTON\n", 4),
+        ("### BEGIN SOLUTION", "### begin solution", 4),
+        ("    ### END SOLUTION\n", "", 4),
         (
             "    ### BEGIN SOLUTION\n    return",
             "    ### BEGIN SOLUTION\n    ### END SOLUTION\n    return",
-            4,
+            5,
         ),
-        ("HIDDEN TESTS", "HIDDEN TEST", 4),
-        ("### BEGIN HIDDEN TESTS\n", "", 4),
-        ('check("mae", mae)\n', 'check("mae", mae, hidden=True)\n', 4),
-        (" SOLUTION ===", " ANSWER ===", 5),
-        ("**Rubric**", "=== END SOLUTION ===\n**Rubric**", 6),
+        ("HIDDEN TESTS", "HIDDEN TEST", 5),
+        ("### BEGIN HIDDEN TESTS\n", "", 5),
+        ('check("mae", mae)\n', 'check("mae", mae, hidden=True)\n', 5),
+        (" SOLUTION ===", " ANSWER ===", 6),
+        ("**Rubric**", "=== END SOLUTION ===\n**Rubric**", 7),
     ],
 )
 def test_refuses_to_leak_and_names_the_cell(root, old, new, cell):

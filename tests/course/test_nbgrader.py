@@ -61,11 +61,14 @@ def test_generate_assignment_keeps_back_what_evalkit_does(course, make_course):
     nb.edit_source(course, edit)
     nb.hand_in(course / "source" / FIRST, {"data.csv": b"1", "answer_key.md": b"SECRET"})
     make_course(course)
+    ours = nb.blank(FIRST, course)["cells"]
     said = nb.command("nbgrader", "generate_assignment", FIRST, "--force", cwd=course).stderr
     assert "answer_key.md: the students' notebook does not name it" in said
     released = snapshot(course / "release")
     assert {path.name for path in released} == {f"{FIRST}.ipynb", "data.csv"}
     assert not any(b"SECRET" in data for data in released.values())
+    for mine, theirs in zip(ours, nb.blank(FIRST, course)["cells"], strict=True):
+        assert (theirs["source"], theirs["metadata"]) == (mine["source"], mine["metadata"])
 
 
 @pytest.fixture(scope="module")
@@ -115,6 +118,7 @@ def test_scores(graded):
     course, student = graded
     with book(course) as gradebook:
         scores = {work.student_id: work.score for work in gradebook.assignment_submissions(FIRST)}
+    assert find(nb.blank(FIRST, course), "plain-test")["metadata"]["tags"] == ["raises-exception"]
     assert scores == {student: 11, "blank": 0, "wrong": 8, "skipping": 8, "hidden": 9}
     final = {"blank": "0.0", "wrong": "8.0", "skipping": "8.0"}
     assert exported(course / "nbgrader-grades.csv") == {**final, student: "", "hidden": ""}

@@ -10,15 +10,31 @@ from evalkit.course import cells
 from tests import notebooks as nb
 from tests.lessons.support import LESSONS
 
+NBVAL = "-q", "--nbval-lax", "--nbval-current-env", "-p", "no:cacheprovider"
+
 
 @pytest.mark.parametrize("lesson", LESSONS)
 @pytest.mark.slow
 def test_nbval_runs_the_solution(lesson):
     path = nb.paths(lesson)[0]
-    options = "-q", "--nbval-lax", "--nbval-current-env", "-p", "no:cacheprovider"
-    done = nb.command("pytest", *options, path, cwd=nb.ROOT)
+    done = nb.command("pytest", *NBVAL, path, cwd=nb.ROOT)
     code_cells = sum(cell["cell_type"] == "code" for cell in cells.read(path)["cells"])
     assert f"{code_cells} passed" in done.stdout
+
+
+@pytest.mark.slow
+def test_nbval_fails_on_a_wrong_solution(tmp_path):
+    notebook = cells.read(nb.paths(nb.FIRST)[0])
+    nb.find(notebook, "r2-answer")["source"] = nb.WRONG_R2
+    path = nb.hand_in(tmp_path, {"wrong": notebook}) / "wrong.ipynb"
+    done = nb.command("pytest", *NBVAL, path, cwd=tmp_path, check=False)
+    assert "1 failed" in done.stdout and "squared correlation" in done.stdout
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_committed_solution_has_no_tag_to_continue_and_no_sliders(lesson):
+    text = nb.paths(lesson)[0].read_text(encoding="utf-8")
+    assert "raises-exception" not in text and "image/webp" not in text
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
@@ -26,7 +42,9 @@ def test_nbval_runs_the_solution(lesson):
 def test_in_a_blank_notebook_only_the_checks_fail(lesson, tmp_path):
     notebook = nbformat.read(nb.paths(lesson)[1], 4)
     resources = {"metadata": {"path": tmp_path}}
-    NotebookClient(notebook, timeout=600, allow_errors=True, resources=resources).execute()
+    # Like Run All, this stops at an error unless the cell has the tag to continue.
+    NotebookClient(notebook, timeout=600, resources=resources).execute()
+    assert len(nbformat.writes(notebook)) < 2e6
     figures = 0
     for cell in notebook.cells:
         outputs = cell.get("outputs", [])
@@ -36,7 +54,7 @@ def test_in_a_blank_notebook_only_the_checks_fail(lesson, tmp_path):
         assert not any(output.get("name") == "stderr" for output in outputs), cell.source
         for data in (output.get("data", {}) for output in outputs):
             assert "image/png" not in data, "a figure without alt text"
-            figures += data.get("text/html", "").startswith('<img alt="')
+            figures += '<img alt="' in data.get("text/html", "")
     assert figures >= 3
 
 

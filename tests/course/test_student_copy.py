@@ -91,4 +91,4 @@ def test_outputs_and_unknown_metadata_stay_back():
     notebook = released(heading, answer, test, widgets="SECRET", colab="SECRET", kernelspec=kernel)
     assert "SECRET" not in cells.dumps(notebook)
     assert notebook["metadata"] == {"kernelspec": kernel}
-    assert notebook["cells"][1]["metadata"]["tags"] == ["mine"]
+    assert notebook["cells"][1]["metadata"]["tags"] == ["mine", "raises-exception"]

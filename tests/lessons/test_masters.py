@@ -2,6 +2,7 @@
 
 import ast
 import doctest
+import itertools
 import re
 import subprocess
 import sys
@@ -29,6 +30,23 @@ def test_exercises_match_their_file(lesson):
     for exercise, source in zip(declared, sources(lesson, "test"), strict=True):
         calls = [cells.check_call(statement) for statement in cells.statements(source)]
         assert calls == [(exercise.name, exercise.name, hidden) for hidden in (False, True)]
+        assert source.count("keep_arguments=True") == 2
+
+
+def test_the_rule_on_arguments_is_stated_once_above_the_first_exercise(lesson):
+    prose = sources(lesson, "prose")
+    (position,) = (i for i, text in enumerate(prose) if "must not change its arguments" in text)
+    assert prose[position + 1].startswith(f"### Exercise {int(lesson[:2])}.1 ")
+
+
+def test_a_lesson_that_takes_predictions_takes_all_of_them(lesson):
+    everything = support.master(lesson).cells
+    if any(map(cells.is_prediction, everything)):
+        for cell, below in itertools.pairwise(everything):
+            asks = cell.source.rpartition("\n\n")[2].startswith("**Predict.**")
+            assert cell.source.count("**Predict.**") == asks, cell.source
+            if not cells.is_prediction(cell):
+                assert asks == cells.is_prediction(below), cell.source
 
 
 def test_tasks_are_numbered_in_order(lesson):

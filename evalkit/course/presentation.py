@@ -1,0 +1,64 @@
+"""How a lesson's cells are presented to students. A source notebook stays plain to edit."""
+
+import re
+
+from evalkit.course import cells
+from evalkit.course.cells import Cell, Notebook
+from evalkit.course.errors import CourseError
+from evalkit.course.headings import NOT_SHOWN
+from evalkit.predictions import card, text
+
+#: JupyterLab's Run All, and nbclient, continue after an error in a cell with this tag.
+CONTINUE_TAG = "raises-exception"
+# JupyterLab keeps inline styles in Markdown, without variables. These colours suit both themes.
+_TASK_STYLE = (
+    "border-left: 4px solid #2b8fd0; border-radius: 4px; "
+    "background-color: rgba(43, 143, 208, 0.16); padding: 0.1em 1em; margin-bottom: 0.8em"
+)
+_PREDICT_STYLE = f"{card.BOX_STYLE}; padding: 0.9em 1em 0.1em; margin-bottom: 0.5em"
+_STANDS_OUT = re.compile(
+    rf"(?s:{NOT_SHOWN.pattern})|^(?P<heading>#.*)|^(?P<predict>\*\*Predict\b.*(?:\n.*\S.*)*)",
+    re.MULTILINE,
+)
+
+
+def present(notebook: Notebook, lesson: str) -> None:
+    """Frame the tasks' headings, encode the predictions, and let Run All pass unfinished work."""
+    for number, cell in enumerate(notebook["cells"]):
+        if cell["cell_type"] == "markdown":
+            # nbgrader compares a cell that has its metadata with the source notebook.
+            if not cells.grading(cell):
+                cell["source"] = _STANDS_OUT.sub(_frame, cells.without_frames(cell["source"]))
+        elif cell["cell_type"] == "code":
+            try:
+                _present_code(cell)
+            except text.PredictionError as error:
+                where = cells.describe(lesson, number, cell)
+                raise CourseError(f"{where}: evalkit cannot read the prediction. {error}") from None
+
+
+def _frame(found: re.Match[str]) -> str:
+    if found["predict"]:
+        return cells.framed("predict", _PREDICT_STYLE, found[0])
+    if found["heading"] and cells.TASK_HEADING.match(found[0]):
+        return cells.framed("task", _TASK_STYLE, found[0])
+    return found[0]
+
+
+def _present_code(cell: Cell) -> None:
+    metadata = cell["metadata"]
+    if cells.is_prediction(cell):
+        if (written := cells.prediction_text(cell["source"])) is not None:
+            text.parse(written)
+            cell["source"] = cells.encoded_prediction(written)
+        metadata["jupyter"] = {**metadata.get("jupyter", {}), "source_hidden": True}
+    elif _calls_ask_prediction(cell["source"]):
+        raise text.PredictionError(
+            'Give it an ungraded cell of its own, and write the text out: ask_prediction(r"""…""")'
+        )
+    elif cells.role(cell) != "demo" and CONTINUE_TAG not in metadata.get("tags", []):
+        metadata["tags"] = [*metadata.get("tags", []), CONTINUE_TAG]
+
+
+def _calls_ask_prediction(source: str) -> bool:
+    return bool(re.search(r"(?m)^[^#\n]*\bask_prediction\s*\(", source))
