@@ -11,12 +11,14 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from evalkit.course import cells, files
 from evalkit.course.cells import Cell, Notebook
+from evalkit.predictions.text import PredictionError, decode
 
 #: evalkit's own folder in a working folder or a course.
 HIDDEN_FOLDER = ".evalkit"
@@ -35,6 +37,26 @@ def digest(value: object) -> str:
 def lines_of(text: str) -> list[str]:
     """The lines, without the differences in white space that editors introduce."""
     return [line.rstrip() for line in text.splitlines() if line.strip()]
+
+
+def plain_text(cell: Cell) -> str:
+    """A cell's text, the same in the source notebook and in the students' copy that frames it."""
+    if cell["cell_type"] == "code":
+        written = cells.prediction_text(cell["source"])
+        return cell["source"] if written is None else cells.encoded_prediction(written)
+    return cells.without_frames(cell["source"])
+
+
+def text_digest(cell: Cell) -> str:
+    return digest(lines_of(plain_text(cell)))
+
+
+def _words(text: str) -> str:
+    if encoded := re.search(r'ask_prediction\(encoded="(.*)"\)', text):
+        with suppress(PredictionError):
+            text = decode(encoded[1])
+    words = set(re.findall(r"\w{4,}", text.lower()))
+    return "".join(sorted({f"{zlib.crc32(word.encode()):08x}"[:_WORD_DIGITS] for word in words}))
 
 
 def task_heading(cell: Cell) -> re.Match[str] | None:
@@ -59,12 +81,12 @@ class Fingerprint:
     key: str  #: The same in all versions for a task's cells. For other cells, it follows the text.
     task: str  #: The first grade id of the task that the cell is part of, if any.
     kind: str  #: "code", "markdown" or "raw".
-    role: cells.Role
+    role: cells.Role  #: Here a prediction is a "demo", so that all prose is text.
     points: float | None
     checksum: str  #: nbgrader's.
     metadata: dict[str, Any]
-    images: str
-    text: str
+    exact: str  #: A digest of the text with its frames, and of its pasted images.
+    text: str  #: A digest of the text without them.
     lines: str  #: A digest of each line, separated by spaces.
     words: str  #: A short digest of each word, joined.
     source: str = field(default="", compare=False)
@@ -85,26 +107,24 @@ def fingerprints(
     found = []
     seen: Counter[str] = Counter()
     for number, (cell, task) in enumerate(zip(notebook_cells, _tasks(notebook_cells), strict=True)):
-        lines, grading = lines_of(cell["source"]), cells.grading(cell)
+        text, grading = plain_text(cell), cells.grading(cell)
+        lines = lines_of(text)
         key = grading.get("grade_id") or digest(lines)
         key = f"heading of {task}" if task and task_heading(cell) else key
         seen[key] += 1
-        words = set(re.findall(r"\w{4,}", cell["source"].lower()))
         fingerprint = Fingerprint(
             id=cell.get("id", ""),
             key=key if seen[key] == 1 else f"{key} {seen[key]}",
             task=task,
             kind=cell["cell_type"],
-            role=cells.role(cell),
+            role="demo" if cells.is_prediction(cell) else cells.role(cell),
             points=grading.get("points"),
             checksum=grading.get("checksum", ""),
             metadata={k: v for k, v in cell["metadata"].items() if k not in GRADING_METADATA},
-            images=digest(cell["attachments"]) if cell.get("attachments") else "",
+            exact=digest([lines_of(cell["source"]), cell.get("attachments") or {}]),
             text=digest(lines),
             lines=" ".join(map(digest, lines)),
-            words="".join(
-                sorted({f"{zlib.crc32(word.encode()):08x}"[:_WORD_DIGITS] for word in words})
-            ),
+            words=_words(text),
             source=source_digest(sources[number]) if sources else "",
         )
         found.append(fingerprint)

@@ -99,8 +99,8 @@ class _Update:
                 f"Your notebooks as they were before are in {self.backup}. "
                 f"evalkit's own are in {content.root() / 'solutions'}.",
                 _RELOAD,
-                "To publish the lessons, repeat your `evalkit release` command. "
-                "Students then run `git pull` and `evalkit update`.",
+                "From now on, work is graded by the updated lessons. To publish them, repeat your "
+                "`evalkit release` command. Students then run `git pull` and `evalkit update`.",
             ]
         if any(map(self._has_submissions, self.updated)):
             lines.append(

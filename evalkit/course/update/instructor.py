@@ -39,7 +39,8 @@ def merge(
 ) -> Merged:
     """`new` is the source notebook of the version `current`.
 
-    With submissions, a new task gets no points. `can_check` says whether an exercise still exists.
+    With submissions, a new task gets no points, and an old one keeps its test. `can_check` says
+    whether an exercise still exists.
     """
     job = _Merge(copy.deepcopy(source["cells"]), base, copy.deepcopy(new["cells"]), current)
     job.settle_tasks(has_submissions, can_check)
@@ -60,6 +61,7 @@ class _Merge:
         self.notes: list[str] = []
         self.left_out: set[int] = set()  #: Positions in the new version.
         self.kept_whole: set[str] = set()  #: Tasks that stay as the instructor has them.
+        self.kept_tests: set[str] = set()  #: Tasks whose test does.
         self.withdrawn: set[str] = set()  #: Tasks that go.
 
     def settle_tasks(self, has_submissions: bool, can_check: Callable[[str], bool]) -> None:
@@ -75,6 +77,10 @@ class _Merge:
                     )
                 if not _set_points([self.new[p] for p in positions], mine[task]):
                     self.kept_whole.add(task)
+                elif change := self._changed_signature(task):
+                    self.notes.append(f"{name} {change}")
+                elif has_submissions:
+                    self.kept_tests.add(task)
             elif task in mine:
                 self.kept_whole.add(task)
                 self.notes.append(f"{name} is new, but you have a task of that name. Yours stays.")
@@ -92,11 +98,19 @@ class _Merge:
             self._settle_removed(task, can_check)
         self.left_out |= {p for p, cell in enumerate(self.current) if cell.task in self.kept_whole}
 
-    def _settle_removed(self, task: str, can_check: Callable[[str], bool]) -> None:
-        sources = (
-            c["source"] for c, f in zip(self.mine, self.found, strict=True) if f.task == task
+    def _changed_signature(self, task: str) -> str | None:
+        """A task whose answer is code is named after the cell of that answer."""
+        before, after = (
+            names.signature("\n".join(_sources(*side, task)), task.removesuffix("-answer"))
+            for side in ((self.mine, self.found), (self.new, self.current))
         )
-        name = self.my_titles[task]
+        old, new = ([c.source for c in side if c.key == task] for side in (self.base, self.current))
+        if before and after and before != after and old != new:
+            return f"has `{after}` in the new version, and had `{before}`. Old answers may fail."
+        return None
+
+    def _settle_removed(self, task: str, can_check: Callable[[str], bool]) -> None:
+        name, sources = self.my_titles[task], _sources(self.mine, self.found, task)
         if all(map(can_check, filter(None, map(cells.checked, sources)))):
             self.kept_whole.add(task)
             self.notes.append(
@@ -129,7 +143,9 @@ class _Merge:
         position = self.successors.get(origin)
         if found.task in self.withdrawn:
             return Piece([], removed=True)
-        if found.task in self.kept_whole:
+        if found.task in self.kept_whole or (
+            found.task in self.kept_tests and found.role == "test"
+        ):
             return Piece([cell], position, removed=position is None)
         if position is not None:
             return Piece(self._in_place(number, self.base[origin], position), position)
@@ -151,7 +167,6 @@ class _Merge:
         if now.source in (old.source, found.source):
             return [mine]
         if found.source == old.source:
-            self.notes += _changed_signature(cell, new, self.new_titles.get(now.task, ""))
             return [new | {"metadata": metadata}]
         if now.role == "demo" and (needed := names.of(new).defined - names.of(cell).defined):
             self.notes.append(
@@ -205,8 +220,7 @@ def _set_points(task: list[Cell], points: float) -> bool:
     return True
 
 
-def _changed_signature(old: Cell, new: Cell, task: str) -> Iterator[str]:
-    name = cells.grading(new).get("grade_id", "").removesuffix("-answer")
-    before, after = (names.signature(cell["source"], name) for cell in (old, new))
-    if before and after and before != after:
-        yield f"{task} now asks for `{after}`. An answer to `{before}` may fail its check."
+def _sources(notebook_cells: list[Cell], found: Sequence[Fingerprint], task: str) -> list[str]:
+    """The code of a task's cells."""
+    pairs = zip(notebook_cells, found, strict=True)
+    return [cell["source"] for cell, f in pairs if f.task == task and f.kind == "code"]

@@ -66,7 +66,7 @@ def title(cell: Cell) -> str:
     """A cell's name in a message: its task's heading, or how it begins."""
     if heading := versions.task_heading(cell):
         return f"{heading['label']} · {heading['title']}"
-    line = cell["source"].strip().partition("\n")[0]
+    line = versions.plain_text(cell).strip().partition("\n")[0]
     return f'the cell "{line[:_QUOTED_LENGTH]}{"…" * (len(line) > _QUOTED_LENGTH)}"'
 
 

@@ -10,6 +10,9 @@ from evalkit.course import cells, versions
 from evalkit.course.cells import Cell
 from evalkit.course.versions import Fingerprint, Version
 
+#: How the id begins of a cell that an update has taken out of the lesson and left to the student.
+KEPT = "kept-"
+
 
 @dataclass(eq=False)
 class Traced:
@@ -53,24 +56,29 @@ def _checksum(cell: Cell) -> str:
 
 
 def trace(lesson: str, notebook_cells: Sequence[Cell], known: Sequence[Version]) -> list[Traced]:
-    """Find each cell's origin by its ids, then by its text, and last by its place."""
+    """Find each cell's origin by its ids, then by its text, and last by its place.
+
+    The first of the versions `known` is the current one.
+    """
     traced = list(map(Traced, notebook_cells, versions.fingerprints(notebook_cells)))
-    texts = {each.found.text for each in traced}
+    texts = {each.found.exact for each in traced}
     # A cell that is in several versions is taken from the one most like this notebook.
-    ranked = sorted(known, key=lambda v: len(texts ^ {cell.text for cell in v.cells}))
+    ranked = sorted(known, key=lambda v: len(texts ^ {cell.exact for cell in v.cells}))
     given = [cell for version in ranked for cell in version.cells]
-    for each in traced:
+    open_cells = [each for each in traced if not str(each.cell.get("id")).startswith(KEPT)]
+    for each in open_cells:
         each.origin = _by_id(lesson, each, given)
     claimed = {each.origin.key for each in traced if each.origin}
     above = None
-    for each in traced:
+    for each in open_cells:
         if each.origin is None:
             each.origin = _by_text(each, given, claimed, above)
             claimed |= {each.origin.key} if each.origin else set()
         above = each.origin or above
-    for answer in (cell for cell in given if cell.role in ("answer", "question")):
-        if answer.key not in claimed and (found := _find_answer(answer, traced)):
-            found.origin = answer
+    tasks = {e.origin.task for e in traced if e.origin} | {cell.task for cell in known[0].cells}
+    for answer in (c for c in given if c.role in ("answer", "question") and c.task in tasks):
+        if answer.key not in claimed and (found := _find_answer(answer, open_cells)):
+            found.origin = _closest(found, [cell for cell in given if cell.key == answer.key])
             claimed.add(answer.key)
     for each in traced:
         each.touched = _is_touched(lesson, each)
@@ -78,16 +86,26 @@ def trace(lesson: str, notebook_cells: Sequence[Cell], known: Sequence[Version])
     return traced
 
 
+def _closest(each: Traced, candidates: Sequence[Fingerprint]) -> Fingerprint:
+    """The first of the candidates that are most like the cell."""
+    found = each.found
+    return max(
+        candidates,
+        key=lambda cell: (
+            cell.text == found.text,
+            cell.checksum == found.checksum,
+            len(cell.line_set & found.line_set),
+        ),
+    )
+
+
 def _by_id(lesson: str, each: Traced, given: Sequence[Fingerprint]) -> Fingerprint | None:
-    grading, cell_id = cells.grading(each.cell), built_id(each.cell)
-    same = [c for c in given if c.id == cell_id or c.key == grading.get("grade_id")]
-    if same:
-        return max(
-            same, key=lambda c: (c.text == each.found.text, c.checksum == each.found.checksum)
-        )
+    grade_id, cell_id = cells.grading(each.cell).get("grade_id"), built_id(each.cell)
+    if same := [cell for cell in given if cell.id == cell_id or cell.key == grade_id]:
+        return _closest(each, same)
     if proves_itself(lesson, each.cell):
         return replace(each.found, id=cell_id)
-    if grading.get("grade_id") and cell_id == cells.derived_id(lesson, each.cell):
+    if grade_id and cell_id == cells.derived_id(lesson, each.cell):
         return replace(each.found, id=cell_id, text="", lines="")  # Its first text is not known.
     return None
 
@@ -97,19 +115,17 @@ def _by_text(
 ) -> Fingerprint | None:
     """The cell with the same text or, failing that, one that has most of its lines in this."""
     lines = each.found.line_set
-    if not lines:
-        return None
-    same = [c for c in given if c.text == each.found.text and c.kind == each.found.kind]
-    if same:  # All blank questions have the same text, so the heading above decides.
-        task = above.task if above else ""
-        return max(same, key=lambda c: (c.task == task, c.key not in claimed))
-    for cell in given:
-        if cell.kind == each.found.kind and cell.role in ("prose", "demo", "test"):
-            shared = len(lines & cell.line_set)
-            is_half_of_split_prose = cell.role == "prose" and shared == len(lines)
-            if 2 * shared > len(cell.line_set) or is_half_of_split_prose:
-                return cell
-    return None
+    alike = [cell for cell in given if cell.kind == each.found.kind and lines & cell.line_set]
+    if same := [cell for cell in alike if cell.text == each.found.text]:
+        task = above.task if above else ""  # All blank questions have the same text.
+        return max(same, key=lambda cell: (cell.task == task, cell.key not in claimed))
+
+    def is_origin(cell: Fingerprint) -> bool:
+        is_half_of_split_prose = cell.role == "prose" and lines <= cell.line_set
+        return is_half_of_split_prose or 2 * len(lines & cell.line_set) > len(cell.line_set)
+
+    edited = [c for c in alike if c.role in ("prose", "demo", "test") and is_origin(c)]
+    return _closest(each, edited) if edited else None
 
 
 def _find_answer(answer: Fingerprint, traced: Sequence[Traced]) -> Traced | None:
@@ -161,8 +177,7 @@ def _features(found: Iterable[Fingerprint]) -> Iterator[object]:
     listed = list(found)
     yield from pairwise(cell.id for cell in listed)
     for cell in listed:
-        yield from ((cell.id, part) for part in ("", cell.checksum, cell.images))
-        yield cell.id, cell.text
+        yield from ((cell.id, part) for part in ("", cell.checksum, cell.exact))
         yield from ((cell.id, "tag", tag) for tag in cell.metadata.get("tags") or [])
         others = (item for item in cell.metadata.items() if item[0] != "tags")
         yield from ((cell.id, versions.digest(item)) for item in others)

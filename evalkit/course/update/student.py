@@ -43,7 +43,16 @@ def update(
     merged = merge.run()
     if merged == notebook["cells"]:
         return None
-    return Merged(merging.with_cells(notebook, merged, new), merge.notes)
+    return Merged(_without_widgets(merging.with_cells(notebook, merged, new)), merge.notes)
+
+
+def _without_widgets(notebook: Notebook) -> Notebook:
+    """The sliders of evalkit 0.1.0 were widgets, which show an error when they are reopened."""
+    notebook["metadata"].pop("widgets", None)
+    for cell in notebook["cells"]:
+        if cell.get("outputs"):
+            cell["outputs"] = [output for output in cell["outputs"] if _WIDGET not in str(output)]
+    return notebook
 
 
 class _Merge:
@@ -119,7 +128,7 @@ class _Merge:
         )
         # Above, so that the cells further down get the new version's values.
         label = self._label("You edited the next cell. The lesson's new version follows it.")
-        return [label, self._own(each.cell), new]
+        return [label, self._set_aside(each.cell), new]
 
     def _left_over(self, each: Traced) -> list[Cell]:
         """What the student wrote in a cell that the new version does not have."""
@@ -128,12 +137,12 @@ class _Merge:
             task = self.old_titles.get(each.origin.task, f"`{each.origin.key}`")
             self.notes.append(f"{task} is no longer in the lesson. Your answer to it was kept.")
             label = self._label(f"Your answer to {task}, which is no longer in this lesson:")
-            return [label, self._own(each.cell, keep_grading=False)]
+            return [label, self._set_aside(each.cell)]
         self.notes.append(
             f"You had edited {title(each.cell)}, which is no longer in the lesson. "
             "What you wrote is in a cell of its own."
         )
-        return [self._additions(each) or self._own(each.cell, keep_grading=False)]
+        return [self._additions(each) or self._set_aside(each.cell)]
 
     def _duplicate(self, each: Traced) -> list[Cell]:
         """A second copy of a lesson's cell is the student's, except for the lesson's old text."""
@@ -142,14 +151,15 @@ class _Merge:
         if not each.touched:
             is_useful = now and now.text == each.found.text and now.role in ("demo", "test")
             return [self._own(each.cell)] if is_useful else []
-        if each.origin.role == "prose" and not (now and now.text == each.origin.text):
-            return [self._additions(each) or self._own(each.cell)]
-        return [self._own(each.cell, keep_grading=now is not None)]
+        if now and (now.role in ("answer", "question") or now.text == each.origin.text):
+            return [self._own(each.cell)]
+        added = self._additions(each) if each.origin.role == "prose" else None
+        return [added or self._set_aside(each.cell)]
 
     def _additions(self, each: Traced) -> Cell | None:
         """A cell of only the lines that the student wrote. None if they cannot stand alone."""
         assert each.origin is not None
-        given, source = each.origin.line_set, each.cell["source"]
+        given, source = each.origin.line_set, versions.plain_text(each.cell)
         lines = (
             line for line in source.splitlines() if versions.digest(line.rstrip()) not in given
         )
@@ -159,17 +169,21 @@ class _Merge:
         elif not _is_appendix(text, each):
             return None
         empty: Cell = {"outputs": [], "execution_count": None} if "outputs" in each.cell else {}
-        return self._own(each.cell | empty | {"source": text, "metadata": {}})
+        return self._set_aside(each.cell | empty | {"source": text, "metadata": {}})
 
-    def _own(self, cell: Cell, *, keep_grading: bool = True) -> Cell:
+    def _own(self, cell: Cell) -> Cell:
         """A student's cell, with an id that no other cell has and that is not the lesson's."""
-        dropped = {"id"} if origins.built_id(cell) else set()
-        dropped |= set() if keep_grading else versions.GRADING_METADATA
-        metadata = {key: value for key, value in cell["metadata"].items() if key not in dropped}
         given = str(cell.get("id") or "")
         is_usable = _VALID_ID.fullmatch(given) and not cells.DERIVED_ID.fullmatch(given)
         wanted = given if is_usable else versions.digest(cell["source"])
+        metadata = {key: value for key, value in cell["metadata"].items() if key != "id"}
         return cell | {"id": self._free_id(wanted), "metadata": metadata}
+
+    def _set_aside(self, cell: Cell) -> Cell:
+        """What was one of the lesson's cells, as a cell of the student's."""
+        metadata = {k: v for k, v in cell["metadata"].items() if k not in versions.GRADING_METADATA}
+        kept_id = origins.KEPT + versions.digest(cell["source"])
+        return self._own(cell | {"id": kept_id, "metadata": metadata})
 
     def _label(self, text: str) -> Cell:
         """A line of evalkit's. Its id tells the grader that the student did not write it."""
@@ -191,13 +205,8 @@ class _Merge:
             found = names.of(cell)
             is_affected = cell["source"] not in before or not changed.isdisjoint(found.used)
             changed = changed | found.assigned if is_affected else changed - found.assigned
-            if cell["id"] in self.unchanged and (is_affected or self._has_dead_widget(cell)):
+            if is_affected and cell["id"] in self.unchanged:
                 cell.update(outputs=[], execution_count=None)
-
-    @staticmethod
-    def _has_dead_widget(cell: Cell) -> bool:
-        """Without the kernel that made it, a saved widget shows only an error."""
-        return _WIDGET in str(cell["outputs"])
 
     def _changed_signatures(self) -> Iterator[str]:
         for each, position in self.positions.items():

@@ -84,9 +84,8 @@ class Workspace:
     def _lesson_of(self, notebook: Notebook, path: Path) -> str | None:
         """The lesson that the notebook is a copy of. A few pasted cells do not make it one."""
         found = notebook["cells"]
-        marks = {versions.digest(versions.lines_of(cell["source"])) for cell in found}
+        marks = {versions.text_digest(cell) for cell in found}
         marks |= {cells.grading(cell).get("grade_id", "") for cell in found}
-        marks |= {f"{f.name}-answer" for cell in found for f in cells.functions(cell["source"])}
         with_ids = [cell for cell in found if origins.built_id(cell)]
         ids = set(map(origins.built_id, with_ids))
         shares = {}
@@ -94,10 +93,10 @@ class Workspace:
             known = [*known, self.supplied[name].version] if name in self.supplied else known
             own = sum(origins.proves_itself(name, cell) for cell in with_ids)
             has_its_ids = own or any(cell.id in ids for v in known for cell in v.cells)
-            if has_its_ids or not ids:  # An instructor's copy of a lesson has other ids.
-                share = max((_share(version, ids | marks) for version in known), default=0)
-                is_named = path.stem == name and (has_its_ids or share)
-                shares[name] = share + _SHARE_OF_A_COPY * bool(is_named or own > len(marks) / 3)
+            if known and (has_its_ids or not ids):  # An instructor's copy has other ids.
+                of_unknown_version = own / (len(known[-1].cells) or 1)
+                share = max(of_unknown_version, *(_share(v, ids | marks) for v in known))
+                shares[name] = share + _SHARE_OF_A_COPY * (share > 0 and path.stem == name)
         best = max(shares, key=shares.__getitem__, default=None)
         return best if best and shares[best] >= _SHARE_OF_A_COPY else None
 
