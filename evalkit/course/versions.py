@@ -75,7 +75,10 @@ def source_digest(cell: Cell) -> str:
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """What is remembered of one cell. All but `source` describe the students' notebook."""
+    """What is remembered of one cell. All but `source` describe the students' notebook.
+
+    People's folders hold these fields, so none may go, and a new one needs a default.
+    """
 
     id: str
     key: str  #: The same in all versions for a task's cells. For other cells, it follows the text.
@@ -165,7 +168,8 @@ class Version:
 
     @property
     def name(self) -> str:
-        return digest([[vars(cell) for cell in self.cells], self.files])
+        parts = [(cell.exact, cell.source, cell.points, cell.metadata) for cell in self.cells]
+        return digest([parts, self.files])
 
 
 def file_digest(data: bytes) -> str:

@@ -76,7 +76,8 @@ class _Merge:
     def run(self) -> list[Cell]:
         pieces = [self._piece(each) for each in self.traced]
         essays = [p for p, cell in enumerate(self.current) if cell.role == "question"]
-        merged = arrange(pieces, self.new, questions={*essays, *(p - 1 for p in essays)})
+        around_essays = {*essays, *(p - 1 for p in essays)}
+        merged = arrange(pieces, self.new, set(self._answered_elsewhere()), around_essays)
         self._clear_old_outputs(merged)
         self.notes += self._changed_signatures()
         self.notes += self._without_context(pieces)
@@ -87,6 +88,14 @@ class _Merge:
             if task not in self.old_titles
         ]
         return merged
+
+    def _answered_elsewhere(self) -> Iterator[int]:
+        """A stub that the student deleted would replace their function if it came back."""
+        theirs = {name for e in self.traced if e.touched for name in names.of(e.cell).assigned}
+        for position, cell in enumerate(self.current):
+            is_old_answer = cell.role == "answer" and cell.task in self.old_titles
+            if is_old_answer and cell.key.removesuffix("-answer") in theirs:
+                yield position
 
     def _piece(self, each: Traced) -> Piece:
         if each.origin is None:

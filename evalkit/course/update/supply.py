@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import metadata
+from itertools import islice
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -82,19 +83,26 @@ def _installed_from() -> Iterator[Path]:
 
 
 def advice_to_install(repository: Path) -> list[str]:
-    """A line with the command, if the running evalkit differs from the repository's."""
-    if repository.resolve() == content.root().resolve():
-        return []
-    ours = content.PACKAGE, content.root() / "notebooks"
-    theirs = repository / "evalkit", repository / "notebooks"
-    if list(map(_digests, ours)) == list(map(_digests, theirs)):
+    """A line with the command, if the installed evalkit differs from the repository's."""
+    if not is_repository(repository) or _is_installed(repository):
         return []
     python = Path(sys.executable).stem
     return [
-        f"The installed evalkit differs from the one in {repository}, which these lessons need. "
+        f"The lessons need the evalkit in {repository}, and the installed one differs. "
         f"Install it, and then restart JupyterLab: {python} -m pip install -e "
         + shlex.quote(repository.as_posix())
     ]
+
+
+def _is_installed(repository: Path) -> bool:
+    """An editable installation follows `git pull`, but lacks a new version's dependencies."""
+    project = (repository / "pyproject.toml").read_text(encoding="utf-8")
+    installed = metadata.distributions(name="evalkit-course")
+    if any(f'version = "{each.version}"' not in project for each in islice(installed, 1)):
+        return False
+    ours = content.PACKAGE, content.root() / "notebooks"
+    theirs = repository.resolve() / "evalkit", repository.resolve() / "notebooks"
+    return ours == theirs or list(map(_digests, ours)) == list(map(_digests, theirs))
 
 
 def _digests(folder: Path) -> dict[str, str]:

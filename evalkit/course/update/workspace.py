@@ -1,6 +1,7 @@
 """Updating a student's working folder: what would change, and making those changes."""
 
 import os
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -19,6 +20,7 @@ _SHARE_OF_A_COPY = 0.5
 #: JupyterLab notices that an open file has changed if its date moves by more than half a second.
 #: The date moves no further, because of two copies of a lesson the one saved last counts.
 _LATER_NS = 2 * 10**9
+_PARTS_OF_A_COURSE = {"source", "release", "submitted", "originals", "autograded", "backups"}
 _RELOAD = (
     "If one of these is open in JupyterLab, choose File → Reload Notebook from Disk, and restart "
     "its kernel. If it has unsaved work, save it with Overwrite instead, and update again."
@@ -55,7 +57,7 @@ class Workspace:
         found = [change for path in paths if (change := self._notebook_change(path))]
         # A folder of downloaded notebooks, or one lesson's folder, does not get the whole course.
         is_whole = any((self.folder / each.place).is_file() for each in self.supplied.values())
-        for name, lesson in self.supplied.items() if is_whole else ():
+        for name, lesson in self.supplied.items() if is_whole and self.present else ():
             path = self.folder / lesson.place
             if name not in self.present and not os.path.lexists(path):
                 found.append(Change(name, path, None, lesson.path.read_bytes()))
@@ -185,8 +187,9 @@ def _refuse_other_folders(folder: Path) -> None:
                 f"{folder} is part of the repository, which Git updates. Move your notebooks to "
                 "the folder that `evalkit start` makes, and update that."
             )
-        if Course(parent).exists and below != "work":
-            raise CourseError(f"{folder} is part of a course. Name the course: {parent}")
+        if Course(parent).exists and below in _PARTS_OF_A_COURSE:
+            command = shlex.join(["evalkit", "update", str(parent)])
+            raise CourseError(f"{folder} is part of a course. To update its lessons: {command}")
 
 
 def _apply(change: Change, folder: Path, backup: Path) -> list[str]:

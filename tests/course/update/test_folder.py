@@ -44,7 +44,7 @@ def snapshot(folder):
 def work(tmp_path):
     """A working folder that is up to date, in which one question has been answered."""
     folder = tmp_path / "class" / "work"
-    nb.hand_in(folder.parent, {"evalkit/content.py": b"", "pyproject.toml": b""})
+    nb.hand_in(folder.parent, {"evalkit/content.py": b"", "pyproject.toml": b'version = "1"'})
     first = {PLACE: built()[1], "index": notebook_of("index", "One lesson.")}
     publish(folder, first | {f"{NAME}/data.csv": b"1\n", f"{NAME}/helper.py": b"one = 1\n"})
     shutil.copytree(folder.parent / "notebooks", folder)
@@ -178,7 +178,9 @@ def test_an_installed_copy_takes_the_lessons_from_where_it_was_installed(work, m
     installed = work.parent.with_name("share")
     shutil.copytree(work.parent / "notebooks", installed / "notebooks")
     origin = json.dumps({"url": work.parent.as_uri(), "dir_info": {}}).encode()
-    nb.hand_in(installed, {"evalkit_course-1.dist-info/direct_url.json": origin})
+    record = {"direct_url.json": origin, "METADATA": b"Name: evalkit-course\nVersion: 1\n"}
+    for name, data in record.items():
+        files.write(installed / "evalkit_course-1.dist-info" / name, data)
     monkeypatch.syspath_prepend(installed)
     monkeypatch.setattr(content, "root", lambda: installed)
     monkeypatch.setattr(
@@ -189,3 +191,15 @@ def test_an_installed_copy_takes_the_lessons_from_where_it_was_installed(work, m
     publish(work, {PLACE: built(CORRECTED)[1]})
     summary = update_folder(elsewhere)
     assert summary[0].startswith("Updated") and f"pip install -e {work.parent}" in summary[-1]
+    monkeypatch.setattr(content, "root", lambda: work.parent)
+    monkeypatch.setattr(content, "PACKAGE", work.parent / "evalkit")
+    assert supply.advice_to_install(work.parent) == []
+    (work.parent / "pyproject.toml").write_text('version = "2"')
+    assert "pip install -e" in supply.advice_to_install(work.parent)[0]
+
+
+def test_an_index_of_ones_own_does_not_make_a_working_folder(work):
+    other = nb.hand_in(work.with_name("thesis"), {"index": notebook_of("thesis", "Chapters")})
+    with pytest.raises(CourseError, match="no lessons"):
+        update_folder(other)
+    assert os.listdir(other) == ["index.ipynb"]

@@ -224,6 +224,13 @@ def test_a_cell_that_the_student_moved_stays_there(work):
     assert sum("def plus" in text for text in texts(merged)) == 1
 
 
+def test_a_deleted_stub_does_not_return_to_replace_the_students_function(work):
+    del work["cells"][at(work, "def more")]
+    cell(work, ANSWER)["source"] += "\n\ndef more(a, b):\n    return 7"
+    merged = update(work, revised(middle=NEW_MIDDLE)).notebook
+    assert str(texts(merged)).count("def more") == 1
+
+
 def revision(rng):
     changes = {}
     for key in rng.sample(sorted(PARTS.keys() - {"closing"}), rng.randint(1, 6)):
