@@ -72,6 +72,9 @@ class Workspace:
         except (OSError, merging.Damaged):
             self.damaged.append(path)
             return None
+        if path.stem in self.supplied and _holds(self.supplied[path.stem].path, data):
+            self.present.add(path.stem)
+            return None
         name = self._lesson_of(notebook, path)
         if name is None or name not in self.supplied or _has_solutions(notebook):
             return None
