@@ -8,7 +8,6 @@ from evalkit.course import cells, versions
 from evalkit.course.masters import annotate
 from evalkit.course.update import instructor
 from evalkit.course.versions import Version
-from tests import notebooks as nb
 from tests.course.update.support import (
     NAME,
     PARTS,
