@@ -16,7 +16,7 @@ from evalkit.course.update import instructor, outdated
 from evalkit.course.update.add_release import add_release
 from evalkit.grading import session
 from tests import notebooks as nb
-from tests.course.update.support import at, cell, stripped, texts
+from tests.course.update.support import at, built, cell, exercise, stripped, texts
 from tests.grading import tiny
 from tests.notebooks import ESSAY, FIRST, ROOT
 
@@ -141,3 +141,36 @@ def test_a_notebook_that_was_answered_then_is_the_new_lesson_with_its_answers(ol
     assert evalkit("update", work).startswith("Updated mine.ipynb")
     assert texts(cells.read(work / "mine.ipynb")) == texts(expected)
     assert outdated(work) == []
+
+
+def test_the_index_of_a_class_that_lacked_a_lesson_is_not_taken_for_edited(tmp_path):
+    (then,) = versions.Store(versions.RELEASED).read("index")
+    row = "| 2 | The accuracy pitfall | How can doing nothing be 99.9% accurate? |"
+    index = {"cells": [nb.markdown(row) | {"id": then.cells[0].id}]}
+    work = nb.hand_in(tmp_path / "work", {"index": index})
+    evalkit("update", work, "--lessons", "1")
+    new = cells.read(ROOT / "notebooks" / "index.ipynb")
+    assert texts(cells.read(work / "index.ipynb")) == texts(new)
+
+
+@pytest.mark.slow
+def test_work_on_the_old_version_keeps_its_points_after_a_heavy_revision(
+    old, quick_grade, monkeypatch
+):
+    new, released = folder.packaged_source(FIRST)[0], nb.blank()
+    for notebook in (new, released):
+        start, end = at(notebook, "Exercise 1.3"), at(notebook, 'check("measures_disagree"') + 1
+        optional = notebook["cells"][start:end]
+        optional[0]["source"] = optional[0]["source"].replace("(2 points)", "(0 points)")
+        cells.grading(optional[-1])["points"] = optional[-1]["metadata"]["points"] = 0.0
+        del notebook["cells"][start:end]
+        notebook["cells"][-1:-1] = optional + built(exercise("plus"))[notebook is released]["cells"]
+        del notebook["cells"][at(notebook, "Question 1.2") : at(notebook, "Question 1.2") + 2]
+    current = versions.Version.of(released, new)
+    monkeypatch.setattr(folder, "packaged_source", lambda _: (new, current))
+    before = tiny.table(old.root)
+    summary = evalkit("update", old.root, "--lessons", "1")
+    assert "still 2 in your course" in summary and "Write plus is new. It is worth 0" in summary
+    quick_grade(None, old.root)
+    assert tiny.table(old.root) == before
+    assert nb.grades(old.root)["Ann Lee"]["max"] == "14"

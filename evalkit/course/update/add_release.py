@@ -3,16 +3,20 @@
 python -m evalkit.course.update.add_release COMMIT
 """
 
+import re
 import subprocess
 import sys
 import tarfile
 import tempfile
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
 from evalkit import content
 from evalkit.course import cells
-from evalkit.course.versions import RELEASED, Store, Version
+from evalkit.course.versions import RELEASED, Store, Version, fingerprints
+
+_LINK = re.compile(r"\[([^]]+)\]\([^)]+\.ipynb\)")
 
 
 def add_release(checkout: Path, store: Store) -> None:
@@ -20,7 +24,19 @@ def add_release(checkout: Path, store: Store) -> None:
     for name, path in content.notebooks(checkout / "notebooks").items():
         source = cells.read(checkout / "solutions" / name / path.name)
         store.add(name, Version.of(cells.read(path), source))
-    store.add("index", Version.of(cells.read(checkout / "notebooks" / "index.ipynb")))
+    store.add("index", _index(cells.read(checkout / "notebooks" / "index.ipynb")))
+
+
+def _index(index: cells.Notebook) -> Version:
+    """A class's copy of the index may list a lesson without its link, so both lines are known."""
+    unlinked = [cell | {"source": _LINK.sub(r"\1", cell["source"])} for cell in index["cells"]]
+    found = [
+        replace(cell, lines=" ".join(sorted(cell.line_set | other.line_set)))
+        if cell.text != other.text
+        else cell
+        for cell, other in zip(fingerprints(index["cells"]), fingerprints(unlinked), strict=True)
+    ]
+    return Version(found, {})
 
 
 if __name__ == "__main__":

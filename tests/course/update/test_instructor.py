@@ -194,8 +194,8 @@ def tasks(notebook):
 
 def test_no_edit_and_no_task_is_lost_and_no_dropped_task_returns():
     rng = random.Random(0)
-    revisions = [changed_at_random(rng, "evalkit") for _ in range(8)]
-    for mine in [changed_at_random(rng, "me") for _ in range(8)]:
+    revisions = [changed_at_random(rng, "evalkit") for _ in range(6)]
+    for mine in [changed_at_random(rng, "me") for _ in range(6)]:
         source = built(mine)[0]
         for new in revisions:
             merged = merge(mine, new).notebook

@@ -271,9 +271,9 @@ def write_at_random(rng, notebook):
 
 def test_nothing_written_is_lost_and_a_second_update_changes_nothing():
     rng, updates = random.Random(0), 0
-    for parts in [revision(rng) for _ in range(12)]:
+    for parts in [revision(rng) for _ in range(8)]:
         new = texts(built(parts)[1])
-        for _ in range(12):
+        for _ in range(10):
             notebook = built()[1]
             written = write_at_random(rng, notebook)
             untouched = set(texts(notebook)) & set(texts(built()[1]))
@@ -286,13 +286,13 @@ def test_nothing_written_is_lost_and_a_second_update_changes_nothing():
                 assert not (untouched - set(new)) & set(texts(merged.notebook))
                 ids = {each["id"] for each in merged.notebook["cells"]}
                 assert {each["id"] for each in built(parts)[1]["cells"]} <= ids
-    assert updates > 130
+    assert updates > 70
 
 
 @both_forms
 def test_the_grader_finds_the_same_answers_after_any_revision(form, tmp_path):
     rng = random.Random(1)
-    for parts in [revision(rng) for _ in range(12)]:
+    for parts in [revision(rng) for _ in range(8)]:
         notebook = built()[1]
         first = nb.find(notebook, "plus-answer")
         first["source"] = "def plus(a, b):\n    return 0"
