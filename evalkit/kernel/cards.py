@@ -41,7 +41,8 @@ def card(tone: Tone, title: str, *parts: str) -> str:
 
 def markdown_card(tone: Tone, title: str, markdown: str) -> str:
     """Markdown that shows the same box around text with formulas or highlighted code."""
-    return f"{_opening(tone, title, '')}\n\n{markdown}\n\n</div>"
+    body = block(f"\n\n{markdown}\n\n")  # Markdown inside HTML needs the blank lines.
+    return f"{_opening(tone, title, '')}{body}</div>"
 
 
 def _opening(tone: Tone, title: str, css_class: str) -> str:

@@ -96,8 +96,9 @@ def test_a_students_first_lesson(lab, page, jupyter, tmp_path):
         lab.wait_for_kernel()
         has_no_instructors_panels(lab, nbgrader_menu=[])
         is_told_what_to_run(lab)
-        gets_one_verdict_and_no_traceback(lab)
+        gets_one_verdict_and_no_traceback(lab, tmp_path / "started")
         gets_hints_and_solutions(lab)
+        is_reminded_after_a_restart(lab)
         lab.save()
         page.get_by_role("tab", name="index.ipynb").click()
         sees_the_progress_table(lab)
@@ -107,6 +108,7 @@ def test_a_students_first_lesson(lab, page, jupyter, tmp_path):
         notebook["metadata"]["title"] = "No longer signed"
         nb.hand_in(tmp_path / "work", {"uploaded.ipynb": notebook})
         page.goto(f"{address}/lab/tree/uploaded.ipynb?reset")
+        lab.card(CHECK).scroll_into_view_if_needed()  # JupyterLab draws errors only on screen.
         expect(lab.card(CHECK)).to_contain_text("MSE")
         expect(lab.cell(CHECK).locator(ERROR_OUTPUT)).to_have_text("✗ not yet")
         expect(lab.card(CHECK)).to_have_css("border-left-width", "4px")
@@ -139,7 +141,7 @@ def is_told_what_to_run(lab):
     lab.photograph("not-attempted", CHECK)
 
 
-def gets_one_verdict_and_no_traceback(lab):
+def gets_one_verdict_and_no_traceback(lab, started):
     def check(name, last_lines, expected, while_it_runs=lambda: None):
         lab.run("def rmse(", RMSE + last_lines)
         lab.run(CHECK)
@@ -152,6 +154,19 @@ def gets_one_verdict_and_no_traceback(lab):
     markup = "<img src=x onerror='window.ran = 1'> $x$"
     check("raised", f'raise ValueError("{markup}")', markup)
     assert lab.page.evaluate("window.ran") is None
+    check("line", "return np.sqrt(np.mean(errors * 2))", "✗ rmse: not yet")
+    expect(lab.card(CHECK).locator("mark")).to_contain_text("errors * 2")
+    loop = 'print("still here")\n    while True:\n        errors = errors + 0'
+    check("endless-loop", loop, "still here")
+    expect(lab.card(CHECK).locator("mark")).to_contain_text(re.compile("while True|errors"))
+
+    def press_stop():
+        while not started.exists():
+            lab.page.wait_for_timeout(100)
+        for key in ("Escape", "i", "i"):
+            lab.page.keyboard.press(key)
+
+    check("stop", f"open({str(started)!r}, 'w').close()\n    {loop}", "stopped", press_stop)
     check("not-yet", "return np.mean(errors**2)", "MSE")
 
 
@@ -166,6 +181,16 @@ def gets_hints_and_solutions(lab):
         expect(lab.card(call)).to_contain_text(expected)
         expect(lab.cell(call).locator(".jp-OutputArea-child:visible")).to_have_count(1)
     lab.photograph("hints", 'solution("1.1")')
+
+
+def is_reminded_after_a_restart(lab):
+    lab.command("Restart Kernel…")
+    lab.page.get_by_role("dialog").locator(".jp-mod-accept").press("Enter")
+    expect(lab.page.locator("#jp-main-statusbar")).not_to_contain_text("Idle")
+    lab.wait_for_kernel()
+    lab.run("import numpy as np")
+    lab.run("hint(rmse)")
+    expect(lab.card("hint(rmse)")).to_contain_text("the cell that begins def rmse(")
 
 
 def sees_the_progress_table(lab):

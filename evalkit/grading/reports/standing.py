@@ -15,6 +15,7 @@ from evalkit.kernel import cards, output
 from evalkit.kernel.cards import Tone
 
 _SIGNS = {**SIGNS, "answered": "✓"}
+_KEY = "✓ passed or answered, ✗ not yet, ○ not attempted"
 _CELL = "text-align:left;vertical-align:top;padding:6px 10px"
 
 
@@ -82,10 +83,10 @@ class Progress:
     def __repr__(self) -> str:
         only_one = len(self.standings) == 1
         lines = [line for s in self.standings for line in _lines(s, always_list=only_one)]
-        return "\n".join([*lines, "", self.total(), self.advice()])
+        return "\n".join([*lines, "", _KEY, self.total(), self.advice()])
 
     def _repr_html_(self) -> str:
-        widths = {"Lesson": "17em", "Done": "11em", "Exercises and questions": "auto"}
+        widths = {"Lesson": "15em", "Exercises and questions": "auto"}
         head = "".join(f'<th style="{_CELL};width:{w}">{title}</th>' for title, w in widths.items())
         rows = "".join(_row(standing, self.folder) for standing in self.standings)
         tone = Tone.SUCCESS if self.complete else Tone.INFO
@@ -93,17 +94,22 @@ class Progress:
             cards.card(tone, escape(self.advice()), cards.paragraph(self.total()))
             + '<table class="mathjax_ignore tex2jax_ignore" style="width:100%;margin:8px 0;'
             f'font-size:100%"><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>'
+            + cards.paragraph(_KEY, cards.MUTED)
         )
 
 
+def _count(standing: Standing) -> str:
+    return f"{standing.done} of {len(standing.items)} done, {standing.stage}"
+
+
 def _label(item: Item) -> str:
-    return f"{_SIGNS[item.state]} {item.title}: {item.state}"
+    return f"{_SIGNS[item.state]} {item.title}"
 
 
 def _lines(standing: Standing, *, always_list: bool) -> list[str]:
     if standing.problem:
         return [f"{standing.lesson}: {standing.problem}"]
-    lines = [f"{standing.lesson}: {standing.done} of {len(standing.items)} done, {standing.stage}"]
+    lines = [f"{standing.lesson}: {_count(standing)}"]
     if standing.remark:
         lines.append(f"  {standing.remark}")
     if always_list or standing.stage is not Stage.NOT_STARTED:
@@ -121,24 +127,20 @@ def _row(standing: Standing, folder: Path) -> str:
     if standing.path:
         link = quote(Path(os.path.relpath(standing.path, folder)).as_posix())
         name = f'<a href="{link}">{name}</a>'
-    if standing.problem:
-        texts = name, "", cards.sentence(standing.problem)
-    else:
-        texts = name, _bar(standing), _details(standing)
-    return "<tr>" + "".join(f'<td style="{_CELL}">{text}</td>' for text in texts) + "</tr>"
+    state = cards.sentence(standing.problem) if standing.problem else _details(standing)
+    return f'<tr><td style="{_CELL}">{name}</td><td style="{_CELL}">{state}</td></tr>'
 
 
 def _bar(standing: Standing) -> str:
-    total = len(standing.items)
-    style = f"width:5em;vertical-align:middle;{Tone.SUCCESS.colour('accent-color')}"
-    bar = f'<progress value="{standing.done}" max="{total}" style="{style}" aria-hidden="true">'
-    return f'<span style="white-space:nowrap">{bar}</progress> {standing.done} of {total}</span>'
+    style = f"width:7em;margin:0 6px;vertical-align:middle;{Tone.SUCCESS.colour('accent-color')}"
+    values = f'value="{standing.done}" max="{len(standing.items)}"'
+    return f'<progress {values} style="{style}" aria-hidden="true"></progress>'
 
 
 def _details(standing: Standing) -> str:
     """The list is open for a lesson in progress, so every failure can be seen."""
-    stage = standing.stage.capitalize()
-    summary = f"<b>✓ {stage}</b>" if standing.complete else stage
+    count = f"<b>✓ {_count(standing)}</b>" if standing.complete else _count(standing)
+    summary = f"{_bar(standing)} {count}"
     items = "".join(_item(item, standing) for item in standing.items)
     remark = cards.paragraph(standing.remark, cards.MUTED) if standing.remark else ""
     start = "<details open>" if standing.stage is Stage.STARTED else "<details>"
