@@ -55,7 +55,7 @@ def _code(source: Source) -> str:
 
 
 def _line(number: int, code: str, is_marked: bool) -> str:
-    style = "display:block;padding:0 8px"
+    style = "display:block;padding:0 8px 0 4.8em;text-indent:-4.2em"  # Long lines wrap indented.
     if not is_marked:
         return f'<span style="{style}">  {number:>3}  {escape(code)}\n</span>'
     style += f";{Tone.WARNING.tint(0.3)};color:inherit"

@@ -108,6 +108,7 @@ def test_a_students_first_lesson(lab, page, jupyter, tmp_path):
         notebook["metadata"]["title"] = "No longer signed"
         nb.hand_in(tmp_path / "work", {"uploaded.ipynb": notebook})
         page.goto(f"{address}/lab/tree/uploaded.ipynb?reset")
+        lab.wait_for_kernel()
         lab.card(CHECK).scroll_into_view_if_needed()  # JupyterLab draws errors only on screen.
         expect(lab.card(CHECK)).to_contain_text("MSE")
         expect(lab.cell(CHECK).locator(ERROR_OUTPUT)).to_have_text("✗ not yet")
@@ -158,15 +159,17 @@ def gets_one_verdict_and_no_traceback(lab, started):
     expect(lab.card(CHECK).locator("mark")).to_contain_text("errors * 2")
     loop = 'print("still here")\n    while True:\n        errors = errors + 0'
     check("endless-loop", loop, "still here")
-    expect(lab.card(CHECK).locator("mark")).to_contain_text(re.compile("while True|errors"))
+    expect(lab.card(CHECK).locator("mark")).to_contain_text("while True")
 
     def press_stop():
-        while not started.exists():
+        for _ in range(900):
+            if started.exists():
+                break
             lab.page.wait_for_timeout(100)
         for key in ("Escape", "i", "i"):
             lab.page.keyboard.press(key)
 
-    check("stop", f"open({str(started)!r}, 'w').close()\n    {loop}", "stopped", press_stop)
+    check("stop", f"open({str(started)!r}, 'w').close()\n    {loop}", "You stopped", press_stop)
     check("not-yet", "return np.mean(errors**2)", "MSE")
 
 
