@@ -103,6 +103,10 @@ def test_a_students_first_lesson(lab, page, jupyter, tmp_path):
         page.get_by_role("tab", name="index.ipynb").click()
         sees_the_progress_table(lab)
 
+        page.goto(f"{address}/lab/tree/{FIRST}/{FIRST}.ipynb?reset")
+        lab.card(CHECK).scroll_into_view_if_needed()
+        expect(lab.cell(CHECK).locator(".jp-OutputArea-child:visible")).to_have_count(1)
+
         # A notebook from another computer is untrusted, so JupyterLab sanitises its outputs.
         notebook = json.loads((tmp_path / "work" / FIRST / f"{FIRST}.ipynb").read_bytes())
         notebook["metadata"]["title"] = "No longer signed"
