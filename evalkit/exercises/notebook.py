@@ -18,6 +18,7 @@ from evalkit.kernel.cards import Tone
 from evalkit.kernel.outline import Kind, Task
 
 _MISSING_NAME = re.compile(r"NameError: name '(\w+)' is not defined")
+_NO_SOLUTIONS = "This copy of the course comes without solutions. Your instructor has them."
 _hints_given: Counter[str] = Counter()
 
 # The start-up file has done this already, unless evalkit was not installed with pip.
@@ -82,7 +83,7 @@ def _cannot_check(name: Any) -> naming.UnknownTask:
 
 def _with_reminder(verdict: Verdict) -> Verdict:
     """If the answer needs an import or a function whose cell has not run, that is the cause."""
-    missing = _MISSING_NAME.search(" ".join([verdict.raised, *verdict.findings]))
+    missing = _MISSING_NAME.match(verdict.raised)
     found = missing and reminders.reminder(missing[1], inside_function=True)
     if not found:
         return verdict
@@ -97,7 +98,7 @@ def hint(name: object) -> None:
     """
     task = _exercise(name, "hint")
     if not (hints := _hints(task)):
-        _tell("This exercise has no hints.")
+        _tell("No hints were found for this exercise.")
         return
     given = _hints_given[task.name] = min(_hints_given[task.name] + 1, len(hints))
     shown = {f"Hint {i} of {len(hints)}:": text for i, text in enumerate(hints[:given], 1)}
@@ -116,7 +117,8 @@ def _exercise(name: object, command: str) -> Task:
         return naming.find_task(name, Kind.EXERCISE, command)
     except naming.UnknownTask:
         task = Task(Kind.EXERCISE, "", naming.as_text(name))
-        if not _hints(task):
+        # The grader's sandbox cannot read the lessons. A call must not fail there and cost points.
+        if not _hints(task) and any(naming.packaged_tasks()):
             raise
         return task
 
@@ -149,6 +151,9 @@ def solution(name: object) -> None:
 
 def model_answer(number: object) -> None:
     """Show a written question's model answer and rubric, as in `model_answer("Question 1.2")`."""
+    if not content.has_solutions():
+        _tell(_NO_SOLUTIONS)
+        return
     task = naming.find_task(number, Kind.QUESTION, "model_answer")
     # An instructor may have renumbered the questions, and two lessons may use the same title.
     numbers = [other.number for other in naming.packaged_tasks() if other.name == task.name]
@@ -159,7 +164,7 @@ def model_answer(number: object) -> None:
 
 def _reveal(title: str, answer: str | None, markdown: str) -> None:
     if not content.has_solutions():
-        _tell("This copy of the course comes without solutions. Your instructor has them.")
+        _tell(_NO_SOLUTIONS)
     elif answer is None:
         _tell("Your instructor wrote this task, so evalkit has no solution to it.")
     else:

@@ -58,5 +58,6 @@ def _line(number: int, code: str, is_marked: bool) -> str:
     style = "display:block;padding:0 8px 0 4.8em;text-indent:-4.2em"  # Long lines wrap indented.
     if not is_marked:
         return f'<span style="{style}">  {number:>3}  {escape(code)}\n</span>'
-    style += f";{Tone.WARNING.tint(0.3)};color:inherit"
-    return f'<mark style="{style}"><b>&gt; {number:>3}  {escape(code)}</b>\n</mark>'
+    # Not <mark>: after JupyterLab's sanitiser, its text is black in the dark theme too.
+    style += f";{Tone.WARNING.tint(0.3)}"
+    return f'<strong style="{style}">&gt; {number:>3}  {escape(code)}\n</strong>'

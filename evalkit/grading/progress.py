@@ -4,6 +4,7 @@ import os
 import tempfile
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -15,15 +16,16 @@ from evalkit.grading.lesson import Lesson
 from evalkit.grading.model import Limits
 from evalkit.grading.reports.standing import Progress, Standing
 from evalkit.grading.run import reading, runner
-from evalkit.grading.run.examiner import tests_of
+from evalkit.grading.run.examiner import Test
 from evalkit.grading.run.execution import Run
-from evalkit.grading.run.repair import Repaired, repair
+from evalkit.grading.run.repair import Repaired, StepKind, repair
 from evalkit.grading.run.sandbox import confine
 from evalkit.grading.run.sandbox.process import Sandbox
 
 #: How much of the student's folder is copied for one notebook. The nearest files come first.
 _MAX_FILES, _MAX_MB = 2000, 200
 _NO_NOTEBOOK = "No notebook found. `evalkit start` copies it."
+_CANNOT_CHECK = "You have written an answer. Only your instructor can check it."
 _WRITTEN_BESIDE = (
     "The answer cell is blank, but there is text next to it. "
     "If that text is your answer, move it into the answer cell."
@@ -69,11 +71,8 @@ def progress(folder: str | Path = ".", wanted: Sequence[str] | None = None) -> P
                 standings.append(Standing(name, problem=unreadable.get(name, _NO_NOTEBOOK)))
                 continue
             lesson, (copy, reason) = course[name], _choose_copy(copies[name], folder)
-            try:
-                run = _run(lesson, copy, folder, sandbox, Path(scratch))
-                standings.append(_standing(lesson, copy, run, reason))
-            except CourseError as error:  # Such as a check that only the instructor has.
-                standings.append(Standing(name, copy.path, problem=str(error)))
+            run = _run(lesson, copy, folder, sandbox, Path(scratch))
+            standings.append(_standing(lesson, copy, run, reason))
     return Progress(folder, standings)
 
 
@@ -106,8 +105,19 @@ def _choose_copy(copies: list[_Copy], folder: Path) -> tuple[_Copy, str]:
 def _run(lesson: Lesson, copy: _Copy, folder: Path, sandbox: Sandbox, scratch: Path) -> Run:
     if not copy.work.answers:
         return Run()
-    grader = runner.Runner(lesson, tests_of(lesson, None), sandbox, scratch)
-    return grader.run(copy.work, *_files_around(copy.path, folder))
+    tests = _visible_tests(lesson)
+    steps = [s for s in copy.work.steps if s.kind is not StepKind.TEST or s.position in tests]
+    grader = runner.Runner(lesson, tests, sandbox, scratch)
+    return grader.run(replace(copy.work, steps=steps), *_files_around(copy.path, folder))
+
+
+def _visible_tests(lesson: Lesson) -> dict[int, Test]:
+    """All tests but those that are wholly hidden, or that check an instructor's own exercise."""
+    tests = {}
+    for task in (task for task in lesson.tasks if task.kind == "exercise"):
+        with suppress(CourseError):
+            tests[task.cell] = Test(lesson, task, None)
+    return tests
 
 
 def _standing(lesson: Lesson, copy: _Copy, run: Run, remark: str) -> Standing:
@@ -118,6 +128,8 @@ def _standing(lesson: Lesson, copy: _Copy, run: Run, remark: str) -> Standing:
             standing.verdicts[item.name] = replace(verdict, explanation=item.explanation)
         if task.cell in copy.work.beside:
             standing.notes[item.name] = _WRITTEN_BESIDE
+        elif (item.kind, item.state) == ("exercise", "answered"):
+            standing.notes[item.name] = _CANNOT_CHECK
         elif item.doubt:
             standing.notes[item.name] = item.doubt
     return standing

@@ -160,10 +160,10 @@ def gets_one_verdict_and_no_traceback(lab, started):
     check("raised", f'raise ValueError("{markup}")', markup)
     assert lab.page.evaluate("window.ran") is None
     check("line", "return np.sqrt(np.mean(errors * 2))", "✗ rmse: not yet")
-    expect(lab.card(CHECK).locator("mark")).to_contain_text("errors * 2")
+    expect(lab.card(CHECK).locator("pre strong")).to_contain_text("errors * 2")
     loop = 'print("still here")\n    while True:\n        errors = errors + 0'
     check("endless-loop", loop, "still here")
-    expect(lab.card(CHECK).locator("mark")).to_contain_text("while True")
+    expect(lab.card(CHECK).locator("pre strong")).to_contain_text("while True")
 
     def press_stop():
         for _ in range(900):

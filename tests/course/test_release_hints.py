@@ -2,11 +2,13 @@
 
 import pytest
 
+from evalkit import content
 from evalkit.course import cells
 from evalkit.course.errors import CourseError
 from evalkit.course.paths import Course
 from evalkit.course.release import release
 from evalkit.exercises import check, hint, notebook, solution
+from evalkit.grading.progress import progress
 from tests import notebooks as nb
 from tests.notebooks import FIRST
 
@@ -53,6 +55,17 @@ def test_the_notebook_alone_gives_the_hints(private, tmp_path, monkeypatch, caps
     assert "no solution" in said
     with pytest.raises(LookupError, match="Your instructor checks it"):
         check("worst", max)
+
+
+def test_progress_leaves_a_hidden_check_to_the_instructor(private, tmp_path, monkeypatch):
+    release(tmp_path / "public", None, None, private)
+    monkeypatch.setattr(content, "root", lambda: tmp_path / "public")
+    work = nb.blank(FIRST, private.root)
+    nb.find(work, "worst-answer")["source"] = "worst = max"
+    nb.find(work, "r2-answer")["source"] = nb.WRONG_R2
+    said = repr(progress(nb.hand_in(tmp_path / "work", {"mine": work})))
+    assert "✓ Exercise 1.7 · Worst\n    You have written an answer. Only your instructor" in said
+    assert "✗ Exercise 1.5" in said
 
 
 def test_the_release_follows_the_exercises_files(private, make_course):

@@ -34,7 +34,7 @@ def test_every_field_is_shown_and_stays_text():
 def test_the_line_is_marked_among_its_neighbours():
     source = Source(tuple(f"x = {number}" for number in range(3, 100)), first=3, marked=40)
     card = parsed(Verdict("f", "not yet", source=source))
-    assert ["".join(mark.itertext()) for mark in card.iter("mark")] == [">  40  x = 40\n"]
+    assert ["".join(mark.itertext()) for mark in card.iter("strong")] == [">  40  x = 40\n"]
     assert "".join(card.find("pre").itertext()).split()[::4][:2] == ["35", "36"]
 
 

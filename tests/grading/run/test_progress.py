@@ -85,3 +85,9 @@ def test_every_failure_has_its_title_and_reason_in_the_copy_saved_last(tmp_path)
             "saved last",
         ):
             assert part in text
+
+
+def test_asking_for_help_inside_an_answer_costs_nothing(tmp_path):
+    asks = "y_pred):\n    hint('1.5'), solution(r2), model_answer('1.1')\n"
+    answer = RIGHT_R2.replace("y_pred):\n", asks, 1)
+    assert standing_of(tmp_path, nb.solved(r2=answer, essays=True)).complete
