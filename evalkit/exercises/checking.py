@@ -8,7 +8,7 @@ from typing import Any
 
 from evalkit._limits import CHECK_MEMORY_MB, CHECK_SECONDS
 from evalkit.exercises.judge import PRACTICE_SEED, Judge
-from evalkit.exercises.probe import CallResult, Probe
+from evalkit.exercises.probe import CallResult, Probe, quiet
 from evalkit.exercises.repair import reading, wording
 from evalkit.exercises.repair.earlier import EarlierAnswers
 from evalkit.exercises.repair.program import Program
@@ -21,7 +21,7 @@ from evalkit.exercises.watchdog import Stop, Watchdog
 
 Find = Callable[[str], Exercise]
 #: The time for finding a cause. With the watchdog's delay, that takes at most two seconds.
-DIAGNOSIS_SECONDS = 1.7
+DIAGNOSIS_SECONDS = 1.6
 #: The share of that time for finding the line, when the cause is known already.
 _SHARE_FOR_THE_LINE = 0.3
 #: Causes that describe the failure well. A repair is added to them, and replaces the others.
@@ -85,7 +85,7 @@ class _Diagnosis:
         self.watchdog = Watchdog(DIAGNOSIS_SECONDS)
 
     def run(self, records: list[CallResult], hidden: bool) -> Verdict:
-        with self.watchdog, random_state_kept():
+        with self.watchdog, random_state_kept(), quiet():
             further = self._finished(self.judge.further_probe(len(records)), self.function)
             trials = self.judge.trials(records + further)
             verdict = self.judge.verdict_on(trials, hidden=hidden)
@@ -122,6 +122,8 @@ class _Diagnosis:
         if is_known and self._is_known_exactly(verdict.mistake):
             return _with_line(verdict, repair)
         ignored = list(reading.ignored_inputs(program))
+        if not repair:
+            ignored += reading.overwritten(program)
         if self.judge.exercise.properties is None and not repair:
             ignored += reading.chance(program)
         if not (repair or ignored or verdict.explanation):

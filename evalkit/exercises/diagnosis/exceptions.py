@@ -106,7 +106,7 @@ _MEANINGS = (
     (
         "TypeError",
         r"'([\w.]+)' object cannot be interpreted as an integer",
-        "This line needs a whole number, such as a length, and gets a `{0}`.",
+        "This line needs a whole number, such as a length, and gets a value of type `{0}`.",
     ),
     (
         "IndexError",
@@ -123,12 +123,12 @@ _MEANINGS = (
     (
         "TypeError",
         r"'([\w.]+)' object is not callable",
-        "This line has round brackets after a `{0}`, which is not a function. A variable may "
+        "This line calls a value of type `{0}`, which is not a function. A variable may "
         "have taken a function's name, or a `*` or square brackets may be meant.",
     ),
     (
-        "TypeError",
-        r"'(builtin_function_or_method|method|function)'",
+        "TypeError|AttributeError",
+        r"'(builtin_function_or_method|method|function|functools.partial)'",
         "This line uses a function itself where it needs the function's result. Call it, with "
         "round brackets.",
     ),
@@ -136,17 +136,17 @@ _MEANINGS = (
         "TypeError",
         r"'([\w.]+)' object is not (?:iterable|subscriptable)|non-iterable ([\w.]+) object"
         r"|object of type '([\w.]+)' has no len",
-        "This line treats a `{0}` as a sequence with positions, which it is not.",
+        "This line treats a value of type `{0}` as a sequence with positions, which it is not.",
     ),
     (
         "TypeError",
         r"'([\w.]+)' object does not support item assignment",
-        "A `{0}` cannot be changed. Make a list or an array of it first.",
+        "A value of type `{0}` cannot be changed. Make a list or an array of it first.",
     ),
     (
         "TypeError",
         r"unhashable type: '([\w.]+)'",
-        "A `{0}` cannot be a key of a dictionary or a member of a set. Use its items.",
+        "A value of type `{0}` cannot be a key of a dictionary or a member of a set.",
     ),
     (
         "TypeError",
@@ -158,7 +158,7 @@ _MEANINGS = (
         "TypeError",
         r"unsupported operand type\(s\) for .*: '([\w.]+)' and '([\w.]+)'"
         r"|not supported between instances of '([\w.]+)' and '([\w.]+)'",
-        "This line combines a `{0}` with a `{1}`, which Python cannot do. One of the two is not "
+        "Python cannot combine the types `{0}` and `{1}` in this way. One of the two is not "
         "the kind of value that the line expects.",
     ),
     (

@@ -356,7 +356,12 @@ lose_to_nothing = Exercise(
     "lose_to_nothing",
     returns=Vector(),
     properties=_loses,
-    cases=[_collection(10, [1, 6]), _collection(12, [0, 4, 11]), _collection(40, range(3, 40, 6))],
+    cases=[
+        _collection(10, [1, 6]),
+        _collection(12, [0, 4, 11]),
+        _collection(40, range(3, 40, 6)),
+        _collection(30, [4]),
+    ],
     hidden=lambda rng: [
         _collection(n, rng.permutation(n)[:r])
         for n, r in ((4, 1), (60, rng.integers(4, 15)), (200, 50))

@@ -258,6 +258,12 @@ def macro_recall(y_true: Any, y_pred: Any) -> float:
     return evalkit.recall(y_true, y_pred, average="macro", labels=sorted(set(y_true)))
 
 
+@macro_f1.mistake("In each class's F1, TP counts twice, both above and below the line.")
+def hits_counted_once(y_true: Any, y_pred: Any) -> float:
+    scores = _class_f1(_table(y_true, y_pred))
+    return np.mean(scores / (2 - scores))
+
+
 @macro_f1.mistake(
     "You weight the classes by their sizes. In a macro average, each counts the same."
 )

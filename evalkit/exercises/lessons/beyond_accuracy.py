@@ -92,6 +92,14 @@ def mean_time(function: Any, repeats: int, clock: Any) -> Any:
     return min(times), np.mean(times)
 
 
+@time_calls.mistake(
+    "You time all the calls together, which gives only their mean. Read the clock before and "
+    "after each call."
+)
+def timed_together(function: Any, repeats: int, clock: Any) -> Any:
+    return (np.mean(_each_call(function, repeats + 1, clock)[1:]),) * 2
+
+
 @time_calls.mistake("Each of your times includes the runs before it. Start afresh inside the loop.")
 def never_restarts(function: Any, repeats: int, clock: Any) -> Any:
     times = np.cumsum(_each_call(function, repeats + 1, clock)[1:])

@@ -461,8 +461,8 @@ def returns_the_error(*data: Any) -> float:
 
 
 @tame_polynomial.mistake(
-    "A smaller penalty does better. Does your search reach it? Equal steps from 0 to 100 jump "
-    "over all the small values, so step by a constant factor, from 1e-8 upwards.",
+    "A smaller penalty does better, so your search either does not try it or does not choose it. "
+    "To cover the small values, step by a constant factor, from 1e-8 upwards.",
     shown_by=lambda penalty, *data: _best_penalty(_PENALTIES, *data) < penalty < 100,
 )
 def no_small_penalties(*data: Any) -> float:

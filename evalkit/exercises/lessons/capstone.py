@@ -105,7 +105,7 @@ def shuffles_both(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) ->
 @scrambled_scores.mistake(
     "You draw new labels, which changes the sizes of the classes and with them the baseline. "
     "Reorder the labels that you have.",
-    shown_by=_redrawn,
+    shown_by=lambda seen, X, y, *_: _redrawn(seen, X, y) and set().union(*_orders(seen)) <= set(y),
 )
 def draws_labels(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) -> Any:
     rng = np.random.default_rng(seed)
@@ -199,7 +199,9 @@ def _evened(y: Array, part: Array, size: Any = max) -> Array:
 @balance_training.mistake(
     "You balance the test set too. Copies there are counted twice, and make the test set look "
     "larger than it is. Return it as it came.",
-    shown_by=lambda result, y, folds: any(len(b) > len(d) for _, b, _, d in _paired(result, folds)),
+    shown_by=lambda result, y, folds: any(
+        len(b) > len(d) and set(b) == set(d) for _, b, _, d in _paired(result, folds)
+    ),
 )
 def balances_the_test_set(y: Array, folds: Any) -> Any:
     return [(_evened(y, train), _evened(y, test)) for train, test in folds]

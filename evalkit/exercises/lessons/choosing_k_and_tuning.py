@@ -206,7 +206,9 @@ def refits_the_last(make: Function, settings: Any, X: Array, y: Array, folds: An
 @tune_and_predict.mistake(
     "You compare the settings on items that the models were fitted on, which rewards "
     "overfitting. Score each setting on the test parts of the folds.",
-    shown_by=lambda seen, *_: any(set(fit) & set(asked) for _, fit, asked in trials(seen.evidence)),
+    shown_by=lambda seen, *_: (
+        len({s for s, fit, asked in trials(seen.evidence) if set(fit) & set(asked)}) > 1
+    ),
 )
 def training_error(make: Function, settings: Any, X: Array, y: Array, folds: Any, new: Any) -> Any:
     best = min(settings, key=lambda s: evalkit.mse(y, make(s).fit(X, y).predict(X)))
@@ -422,6 +424,16 @@ def selects_once(select: Function, make: Function, X: Any, y: Any, folds: Any, m
 
 @known_by_result(
     select_and_validate,
+    "Your models are fitted on all the items, so they have seen the test items. Fit each on its "
+    "round's training rows.",
+)
+def fits_on_everything(select: Any, make: Any, X: Array, y: Array, folds: Any, measure: Any) -> Any:
+    tables = [(X[:, select(X[train], y[train])], test) for train, test in folds]
+    return np.mean([measure(y[t], make().fit(kept, y).predict(kept[t])) for kept, t in tables])
+
+
+@known_by_result(
+    select_and_validate,
     "Your models are given every column. That leaks nothing, but it scores a different "
     "procedure. Fit and predict with the selected columns only.",
 )
@@ -598,4 +610,18 @@ def indexes_the_whole(make: Function, settings: Any, X: Array, y: Array, make_fo
     for train, test in make_folds(len(y)):
         best = settings[_errors(make, settings, X, y, make_folds(len(train))).argmin()]
         scores.append(_errors(make, [best], X, y, [(train, test)])[0])
+    return scores
+
+
+@nested_errors.mistake(
+    "A model is asked about items that it was fitted on. In each outer round, fit the chosen "
+    "setting on that round's training items, and score it on that round's test items.",
+    shown_by=lambda seen, *_: any(set(fit) & set(asked) for _, fit, asked in trials(seen.evidence)),
+)
+def refits_on_everything(make: Any, settings: Any, X: Array, y: Array, make_folds: Any) -> Any:
+    scores = []
+    for train, test in make_folds(len(y)):
+        errors = _errors(make, settings, X[train], y[train], make_folds(len(train)))
+        model = make(settings[errors.argmin()]).fit(X, y)
+        scores.append(evalkit.mse(y[test], model.predict(X[test])))
     return scores

@@ -144,7 +144,9 @@ def last_fold_takes_the_rest(n: int, k: int) -> Splits:
 @kfold.mistake(
     "Your test folds overlap. If you draw or shuffle anew in each round, you get k separate "
     "holdouts. Divide the items once, and then let the folds take turns.",
-    when=_kfold_shows("twice"),
+    when=lambda splits, n, k: (
+        _kfold_shows("twice")(splits, n, k) and any(np.ptp(test) >= len(test) for _, test in splits)
+    ),
 )
 def draws_every_fold_anew(n: int, k: int) -> Splits:
     return _with_the_rest([np.random.default_rng(j).permutation(n)[::k] for j in range(k)], n)

@@ -27,7 +27,7 @@ from evalkit.exercises import (
 from evalkit.exercises.plain import to_plain
 from evalkit.exercises.shapes import WrongShape
 from evalkit.exercises.spec import Flaw
-from evalkit.exercises.spies import Spy
+from evalkit.exercises.spies import Spy, trials
 
 Array = np.ndarray
 
@@ -482,7 +482,10 @@ def chosen_on_test(*args: Any) -> Any:
 @tune_then_test.mistake(
     "The settings must compete on items that their models have not seen, or the best memoriser "
     "wins. Fit each on train only, and score it on dev.",
-    shown_by=_breaks(_protocol, _Rule.NOT_COMPARED_ON_DEV),
+    shown_by=lambda seen, settings, X, y, train, *_: (
+        any(asked == sorted(train) for _, _, asked in trials(seen.evidence))
+        and _breaks(_protocol, _Rule.NOT_COMPARED_ON_DEV)(seen, settings, X, y, train, *_)
+    ),
 )
 def chosen_on_train(*args: Any) -> Any:
     return _tune(*args, choose_on=0)

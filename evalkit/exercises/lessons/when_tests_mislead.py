@@ -309,6 +309,10 @@ def _draws(seen: Seen, n: int, model: str) -> list[list[int]]:
     return sorted(sorted(d) for d in given if d and 0 <= d[0] < n and d != list(range(n)))
 
 
+def _has_truth_first(seen: Seen, n: int) -> bool:
+    return all(max(y_true) < n <= min(y_pred) for y_true, y_pred in seen.evidence if y_true)
+
+
 def _aligned(seen: Seen) -> bool:
     return all(y_true == [p % 100 for p in y_pred] for y_true, y_pred in seen.evidence)
 
@@ -319,6 +323,7 @@ def _never_repeats(seen: Seen, n: int) -> bool:
 
 def _paired_resamples(seen: Seen, n: int, count: int, seed: int) -> None:
     require(len(seen.result) == count, f"There are {len(seen.result)} differences, not {count}.")
+    require(_has_truth_first(seen, n), "The measure takes the truth, and then the predictions.")
     require(_aligned(seen), "The measure was given truths and predictions of different items.")
     draws = _draws(seen, n, "A")
     require(len(draws) == count, f"A was scored on {len(draws)} resamples, not on {count}.")
@@ -380,7 +385,7 @@ def two_draws(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Gener
 
 @bootstrap_differences.mistake(
     "The predictions have come apart from their truths. Index y_true with the same positions.",
-    shown_by=lambda seen, n, count, seed: not _aligned(seen),
+    shown_by=lambda seen, n, count, seed: _has_truth_first(seen, n) and not _aligned(seen),
 )
 def truth_left_behind(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Any) -> Any:
     draws = rng.integers(len(y), size=(count, len(y)))

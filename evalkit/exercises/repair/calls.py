@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+import evalkit
 from evalkit.exercises.repair.edits import (
     COMMON,
     LIKELY,
@@ -108,7 +109,7 @@ _STEPS: list[tuple[Kind, Callable[..., ast.expr], Slip, float]] = [
         (Kind.FLOAT, np.exp, Slip.LOGARITHM, POSSIBLE - 0.2),
         (Kind.FLOAT, round, Slip.WHOLE, LIKELY),
         (Kind.FLOAT | Kind.ARRAY, lambda x: np.minimum(x, 1), Slip.CAP, RARE),
-        (Kind.BOOL | Kind.MASK, np.logical_not, Slip.CONDITION, POSSIBLE),
+        (Kind.BOOL | Kind.MASK, np.logical_not, Slip.CONDITION, LIKELY + 0.7),
         (Kind.MASK, np.flatnonzero, Slip.POSITIONS, POSSIBLE),
         (Kind.MASK, np.any, Slip.REDUCTION, POSSIBLE),
         (Kind.MASK, np.all, Slip.REDUCTION, POSSIBLE),
@@ -130,14 +131,19 @@ _STEPS: list[tuple[Kind, Callable[..., ast.expr], Slip, float]] = [
         (Kind.SEQUENCE, lambda x: x[0], Slip.STEP, RARE),
     )
 ]
+#: Similar functions that the student's code may not be able to reach by name.
+_FROM_NUMPY = {name: tool(getattr(np, name)) for name in ("mean", "median", "argmin", "argmax")}
+_MEASURES = {
+    name: tool(getattr(evalkit, name)) for name in ("rmse", "mae", "accuracy", "error_rate")
+}
 _DIVIDED_BY_LENGTH = tool(lambda x, items: x / len(items))
-_LENGTH = tool(len)
+_LENGTH, _AS_ARRAY = tool(len), tool(np.asarray)
 _JOINED = tool(lambda a, b: [*a, *b] if isinstance(a, list) else np.concatenate([a, b]))
 
 
 def options(node: ast.expr, scope: Scope) -> Options:
     if isinstance(node, ast.Attribute):
-        yield from ((changed(node, attr=n), Slip.FUNCTION, LIKELY) for n in _similar(node.attr))
+        yield from ((changed(node, attr=n), Slip.NAME, LIKELY) for n in _similar(node.attr))
         yield node.value, Slip.EXTRA, POSSIBLE
     if isinstance(node, ast.Call):
         yield from of_call(node, scope)
@@ -146,10 +152,13 @@ def options(node: ast.expr, scope: Scope) -> Options:
             for field in _FIELDS:
                 yield ast.Attribute(node, field, ast.Load()), Slip.FIELD, LIKELY
     if isinstance(node, ast.BinOp):
-        yield from _into_the_call(node)
+        yield from _into_the_call(node, scope)
         if isinstance(node.op, ast.Add) and scope.kind(node.left) & Kind.ARRAY:
             yield _JOINED(node.left, node.right), Slip.JOIN, LIKELY
-    if not isinstance(node, ast.Constant | ast.Tuple):
+    # A step around what is being assigned to would only switch the assignment off.
+    is_assigned_to = isinstance(getattr(scope.parents[node], "ctx", None), ast.Store)
+    is_assigned_to &= node is getattr(scope.parents[node], "value", None)
+    if not (isinstance(node, ast.Constant | ast.Tuple) or is_assigned_to):
         yield from _missing_steps(node, scope)
 
 
@@ -173,9 +182,8 @@ def _other_function(call: ast.Call, scope: Scope) -> Options:
         yield changed(call, func=changed(call.func, **{field: name})), Slip.FUNCTION, cost
         if name in _FROM_NUMPY and (subject := _subject(call)) and not _is_from_module(call):
             yield _FROM_NUMPY[name](subject), Slip.FUNCTION, LIKELY + 0.1
-
-
-_FROM_NUMPY = {name: tool(getattr(np, name)) for name in ("mean", "median", "argmin", "argmax")}
+        if name in _MEASURES and isinstance(call.func, ast.Name):
+            yield _MEASURES[name](*call.args), Slip.FUNCTION, LIKELY
 
 
 def _other_arguments(call: ast.Call, scope: Scope) -> Options:
@@ -262,11 +270,12 @@ def _other_nesting(call: ast.Call) -> Options:
         yield _applied(subject, _applied(call, innermost)), Slip.BRACKETS, LIKELY
 
 
-def _into_the_call(node: ast.BinOp) -> Options:
+def _into_the_call(node: ast.BinOp, scope: Scope) -> Options:
     """`f(a) / b` as `f(a / b)`, and `a / f(b)` likewise."""
     for side in ("left", "right"):
         if (subject := _subject(call := getattr(node, side))) and called_name(call) != "len":
-            yield _applied(call, changed(node, **{side: subject})), Slip.BRACKETS, LIKELY
+            items = _AS_ARRAY(subject) if scope.kind(subject) is Kind.LIST else subject
+            yield _applied(call, changed(node, **{side: items})), Slip.BRACKETS, LIKELY
 
 
 def _missing_steps(node: ast.expr, scope: Scope) -> Options:
@@ -287,7 +296,7 @@ def _missing_steps(node: ast.expr, scope: Scope) -> Options:
             yield ast.Subscript(node, counter, ast.Load()), Slip.ONE_ITEM, POSSIBLE + 0.2 - discount
     if kind & Kind.SEQUENCE and isinstance(node, ast.Name):
         for index in scope.named(Kind.INT | Kind.ARRAY | Kind.MASK):
-            yield ast.Subscript(node, index, ast.Load()), Slip.SELECTION, RARE
+            yield ast.Subscript(node, index, ast.Load()), Slip.SELECTION, POSSIBLE + 0.4
     if kind & Kind.INT:
         for items in scope.named(Kind.LIST | Kind.ARRAY):
             yield ast.Subscript(items, node, ast.Load()), Slip.ITEM, RARE

@@ -44,6 +44,7 @@ class Slip(StrEnum):
     WHOLE = "make it a whole number"
     FIELD = "take one named part of what it returns"
     PERCENT = "use a share, not a percentage"
+    NAME = "use another, similar name"
     AXIS = "work along the right axis of the table"
     DDOF = "divide by the right number, n or n − 1, which NumPy's `ddof` chooses"
     OPTION = "add, remove or change an optional argument"

@@ -27,9 +27,9 @@ Options = Iterator[tuple[Any, Slip, float]]
 
 OPERATORS: dict[type, dict[type, float]] = {
     ast.Add: {ast.Sub: LIKELY, ast.Mult: POSSIBLE, ast.Div: RARE},
-    ast.Sub: {ast.Add: LIKELY, ast.Div: POSSIBLE, ast.Mult: RARE},
+    ast.Sub: {ast.Add: LIKELY, ast.Div: POSSIBLE - 0.2, ast.Mult: RARE},
     ast.Mult: {ast.Div: LIKELY, ast.Add: POSSIBLE, ast.FloorDiv: RARE, ast.Sub: RARE},
-    ast.Div: {ast.Mult: LIKELY, ast.FloorDiv: LIKELY, ast.Sub: POSSIBLE, ast.Add: RARE},
+    ast.Div: {ast.Mult: LIKELY, ast.FloorDiv: LIKELY, ast.Sub: POSSIBLE - 0.2, ast.Add: RARE},
     ast.FloorDiv: {ast.Div: COMMON, ast.Mod: LIKELY, ast.Mult: RARE},
     ast.Mod: {ast.FloorDiv: LIKELY, ast.Div: POSSIBLE},
     ast.Pow: {ast.Mult: POSSIBLE},
@@ -83,7 +83,9 @@ def options(node: ast.expr, scope: Scope) -> Options:
         case ast.Constant():
             yield from _constants(node, scope)
         case ast.Tuple(items) | ast.List(items):
-            yield from ((changed(node, elts=new), Slip.ORDER, LIKELY - 0.2) for new in swaps(items))
+            is_fixed = all(isinstance(item, ast.Constant) for item in items)
+            for order in swaps(items):
+                yield changed(node, elts=order), Slip.ORDER, RARE if is_fixed else LIKELY - 0.2
         case ast.Subscript():
             yield from _subscripts(node)
         case ast.ListComp() | ast.GeneratorExp() | ast.SetComp():
@@ -108,7 +110,11 @@ def _arithmetic(node: ast.BinOp, scope: Scope) -> Options:
     if isinstance(op, ast.Mult | ast.BitXor) and getattr(right, "value", None) in (2, 0.5):
         yield changed(node, op=ast.Pow()), Slip.OPERATOR, COMMON
     if isinstance(op, ast.Sub | ast.Div | ast.FloorDiv | ast.Mod):
-        yield changed(node, left=right, right=left), Slip.ORDER, LIKELY - 0.1
+        yield (
+            changed(node, left=right, right=left),
+            Slip.ORDER,
+            LIKELY + (-0.1 if isinstance(op, ast.Sub) else 0.05),
+        )
     if isinstance(op, ast.Add | ast.Sub) and getattr(right, "value", None) == 1:
         yield left, Slip.OFF_BY_ONE, COMMON - 0.1
     yield from ((operand, Slip.EXTRA, LIKELY + 0.5) for operand in (left, right))
@@ -249,9 +255,10 @@ def _fixed_numbers(node: ast.expr, value: float, scope: Scope) -> Options:
     if isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Pow) and node is parent.right:
         yield from ((ast.Constant(power), Slip.POWER, LIKELY) for power in {1, 2, 0.5} - {value})
         return
-    slip = Slip.START if isinstance(parent, ast.Assign) else Slip.CONSTANT
+    is_start = isinstance(parent, ast.Assign) and isinstance(parent.targets[0], ast.Name)
+    slip = Slip.START if is_start else Slip.CONSTANT
     others = dict.fromkeys((0, 1, 2, 0.5, math.nan, math.inf, -math.inf), (slip, POSSIBLE))
-    if isinstance(parent, ast.Assign | ast.Return | ast.IfExp) or math.isnan(value):
+    if isinstance(parent, ast.Assign | ast.Return | ast.IfExp | ast.Tuple) or math.isnan(value):
         others = dict.fromkeys(others, (slip, LIKELY))
     if math.isfinite(value):
         is_factor = isinstance(getattr(parent, "op", None), ast.Mult | ast.Div)
@@ -260,7 +267,11 @@ def _fixed_numbers(node: ast.expr, value: float, scope: Scope) -> Options:
         scales = dict.fromkeys((value * 10, value * 100, value * 1000), (Slip.CONSTANT, RARE))
         scales |= dict.fromkeys((value / 10, value / 1000), (Slip.CONSTANT, RARE))
         scales[value / 100] = (Slip.PERCENT, LIKELY) if 50 <= value <= 100 else (slip, RARE)
-        others = scales | others | {value + step: (near, LIKELY + 0.3) for step in (1, -1)}
+        others = (
+            scales
+            | others
+            | {value + step: (near, POSSIBLE if is_factor else LIKELY + 0.3) for step in (1, -1)}
+        )
     yield from ((ast.Constant(other), *how) for other, how in others.items() if other != value)
 
 

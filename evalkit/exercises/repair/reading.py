@@ -44,6 +44,26 @@ def chance(program: Program) -> Iterator[tuple[str, Source]]:
         yield text, program.answer.source(min(lines))
 
 
+def overwritten(program: Program) -> Iterator[tuple[str, Source]]:
+    """The first variable that every round of a loop sets, but that is read only afterwards."""
+    answer = program.answer
+    for loop in (node for node in answer.nodes if isinstance(node, ast.For)):
+        inside = list(ast.walk(loop))
+        if any(isinstance(node, ast.Break | ast.Return) for node in inside):
+            continue
+        reads = [name for name in answer.names if isinstance(name.ctx, ast.Load)]
+        only_outside = {n.id for n in reads} - {n.id for n in reads if n in inside}
+        for statement in loop.body:
+            match statement:
+                case ast.Assign([ast.Name(name)]) if name in only_outside:
+                    text = (
+                        f"Line {statement.lineno} overwrites `{name}` in every round of the loop, "
+                        "so only the value from the last round is used."
+                    )
+                    yield text, answer.source(statement.lineno)
+                    return
+
+
 def wasted_work(program: Program) -> Iterator[tuple[str, Source]]:
     """The first variable that is set on its own, and then has no effect."""
     answer = program.answer

@@ -14,7 +14,7 @@ from typing import Any
 from evalkit.exercises.judge import Judge
 from evalkit.exercises.probe import CallResult, Probe, silenced
 from evalkit.exercises.repair import candidates
-from evalkit.exercises.repair.edits import COMMON, RARE, Edit, Kind, Scope
+from evalkit.exercises.repair.edits import COMMON, LIKELY, RARE, Edit, Kind, Scope
 from evalkit.exercises.repair.program import Program
 from evalkit.exercises.repair.variants import TooSlow, Variants, call, random_state_kept
 from evalkit.exercises.shapes import Tuple, same
@@ -27,7 +27,7 @@ _QUICK_SECONDS, _SLOWER_BY = 0.01, 4
 #: A copy that was too slow for that, or that has passed a case, may take this long.
 _PATIENT_SECONDS = 0.4
 #: Edits that cost up to this much more than a repair are tried too, to find rivals.
-_RIVAL_COST = 0.3
+_RIVAL_COST = 0.5
 _MOST_PAIRED_EDITS, _MOST_OF_A_KIND = 70, 12
 
 
@@ -38,7 +38,7 @@ class Repair:
     edits: tuple[Edit, ...]
     only_ordinary: bool = False  #: Whether edge cases, which failed before, still fail.
     only_part: str = ""  #: The one part of the result that becomes right, if not all do.
-    rival: Edit | None = None  #: An edit of another line that does as well.
+    rival: Edit | None = None  #: An edit of other code that does as well.
 
     @property
     def is_complete(self) -> bool:
@@ -98,6 +98,8 @@ class Search:
         """Two independent slips, or one slip that is made twice in different words."""
         if self.best:  # One mistake is found, and another may be the only one left.
             return ((self.best.edits[0], e) for e in plain) if self.best.only_part else ()
+        if self.judge.exercise.reference is None:  # Many results pass, so two edits may by luck.
+            plain = [edit for edit in plain if edit.cost < LIKELY + 0.3]
         counts = Counter(edit.advice for edit in plain)
         rare_kinds = [edit for edit in plain if counts[edit.advice] <= _MOST_OF_A_KIND]
         twins = (p for p in itertools.combinations(rare_kinds, 2) if p[0].advice == p[1].advice)
@@ -305,7 +307,7 @@ class Search:
 def _could_rival(edit: Edit, first: Edit) -> bool:
     """To mend a variable where it is used, and not where it is set, is the same repair."""
     is_later_use = isinstance(edit.at, ast.Name) and edit.advice == first.advice
-    return edit.line != first.line and not (is_later_use or edit.quantity)
+    return edit.is_plain and edit.line != first.line and not (is_later_use or edit.quantity)
 
 
 def _right_parts(trial: Trial) -> set[int]:

@@ -71,7 +71,8 @@ def _out_of(owner: ast.stmt, block: list[ast.stmt], scope: Scope) -> Options:
     for start in range(len(block)):
         moved = block[start:]
         changes = _removing(moved) | {owner: [owner, *_copies(moved)]}
-        yield moved[0], changes, slip, COMMON + 0.2 * len(moved)
+        # To empty a block is to drop its loop or test, which is no slip of indentation.
+        yield moved[0], changes, slip, COMMON + 0.2 * len(moved) if start else POSSIBLE
     loop: ast.AST | None = owner
     while loop is not None and not isinstance(loop, ast.FunctionDef):
         if isinstance(loop, _LOOPS):
@@ -160,7 +161,7 @@ def _rewritten(
     statement: ast.stmt, scope: Scope, *, is_last: bool
 ) -> Iterator[tuple[Any, Slip, float]]:
     if not isinstance(statement, ast.FunctionDef):
-        yield [], Slip.STATEMENT, POSSIBLE if isinstance(statement, _LOOPS) else LIKELY + 0.6
+        yield [], Slip.STATEMENT, POSSIBLE if isinstance(statement, _LOOPS) else LIKELY + 0.15
     match statement:
         case ast.Assign([ast.Tuple(items) as target]):
             for order in swaps(items):

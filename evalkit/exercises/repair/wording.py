@@ -21,8 +21,7 @@ def describe(repair: Repair, program: Program) -> str:
     if not (edits[0].is_plain or edits[0].quantity):
         sentences.append("That change may only make up for a mistake elsewhere.")
     if rival := repair.rival:
-        place = program.place(rival.definition, rival.at.lineno)
-        sentences.append(f"A change to {place} can have the same effect.")
+        sentences.append(f"Another change would do as well. {_advice(rival, program)}")
     return " ".join(sentences)
 
 
