@@ -12,6 +12,7 @@ from evalkit.exercises.probe import CallResult, Probe, quiet
 from evalkit.exercises.repair import reading, wording
 from evalkit.exercises.repair.earlier import EarlierAnswers
 from evalkit.exercises.repair.program import Program
+from evalkit.exercises.repair.reading import Remark
 from evalkit.exercises.repair.search import Repair, Search
 from evalkit.exercises.repair.variants import only_computes, random_state_kept
 from evalkit.exercises.spec import Exercise, Function
@@ -109,34 +110,31 @@ class _Diagnosis:
             return verdict
         for helper in earlier.passing:
             program.trust(helper)
-        if (line := verdict.source) and (owner := program.holding(line.marked, line.marked_line)):
-            own_line = program.answer.source(shown.record["error"]["first_line"])
-            source = owner.source(line.marked) if owner in program.suspects else own_line
-            verdict = replace(verdict, source=source)
         if verdict.cause is Cause.CHANGED_ARGUMENT:
-            probe = self.judge.probe(hidden=False)
-            changing = reading.changing_line(program, probe, shown.case, self.watchdog)
+            observe = self.judge.exercise.observe
+            changing = reading.changing_line(program, observe, shown.case, self.watchdog)
             return replace(verdict, source=changing)
-        is_known = verdict.cause is Cause.MISCONCEPTION
-        repair = self._repair(program, trials, thorough=not is_known)
-        if is_known and self._is_known_exactly(verdict.mistake):
+        if verdict.source:
+            verdict = replace(verdict, source=reading.raising_line(program, shown.record["error"]))
+        repair = self._repair(program, trials, thorough=verdict.cause is not Cause.MISCONCEPTION)
+        if verdict.cause is Cause.MISCONCEPTION and self._is_known_exactly(verdict.mistake):
             return _with_line(verdict, repair)
-        ignored = list(reading.ignored_inputs(program))
-        if not repair:
-            ignored += reading.overwritten(program)
-        if self.judge.exercise.properties is None and not repair:
-            ignored += reading.chance(program)
-        if not (repair or ignored or verdict.explanation):
-            ignored += reading.wasted_work(program)
-        if repair and not repair.edits[0].is_plain and (ignored or verdict.cause in _DESCRIPTIVE):
+        remarks = self._remarks(program, verdict, repair)
+        if repair and not repair.edits[0].is_plain and (remarks or verdict.cause in _DESCRIPTIVE):
             repair = None  # An unusual edit may only make up for the mistake that is known.
-        sentences = [sentence for sentence, _ in ignored]
-        if ignored and verdict.cause not in _DESCRIPTIVE:
-            verdict = _superseded(verdict, Cause.CODE, " ".join(sentences))
-            verdict = verdict if repair else replace(verdict, source=ignored[0][1])
-        else:
-            verdict = replace(verdict, findings=(*verdict.findings, *sentences))
+        verdict = _with_remarks(verdict, remarks, marks_the_line=repair is None)
         return _with_repair(verdict, repair, program) if repair else verdict
+
+    def _remarks(self, program: Program, verdict: Verdict, repair: Repair | None) -> list[Remark]:
+        """What reading the code shows. The less a remark proves, the more it must be needed."""
+        remarks = [*reading.ignored_inputs(program), *reading.kept_between_calls(program)]
+        if repair is None:
+            remarks += reading.overwritten(program)
+            if self.judge.exercise.properties is None:
+                remarks += reading.chance(program)
+            if not (remarks or verdict.explanation):
+                remarks += reading.wasted_work(program)
+        return remarks
 
     def _is_known_exactly(self, name: str) -> bool:
         """Whether the answer's results equal a known mistake's, so that it needs no more words."""
@@ -158,6 +156,14 @@ def _superseded(verdict: Verdict, cause: Cause, explanation: str) -> Verdict:
     return replace(verdict, findings=findings, mistake="", explanation=explanation, cause=cause)
 
 
+def _with_remarks(verdict: Verdict, remarks: list[Remark], *, marks_the_line: bool) -> Verdict:
+    sentences = [remark.text for remark in remarks]
+    if not remarks or verdict.cause in _DESCRIPTIVE:
+        return replace(verdict, findings=(*verdict.findings, *sentences))
+    verdict = _superseded(verdict, Cause.CODE, " ".join(sentences))
+    return replace(verdict, source=remarks[0].source) if marks_the_line else verdict
+
+
 def _with_line(verdict: Verdict, repair: Repair | None) -> Verdict:
     """Mark the line of a known mistake, if the search points to one line only."""
     if repair is None or repair.rival or repair.only_part:
@@ -172,7 +178,7 @@ def _source(repair: Repair) -> Source:
 
 def _with_repair(verdict: Verdict, repair: Repair, program: Program) -> Verdict:
     source, text = _source(repair), wording.describe(repair, program)
-    if verdict.source and verdict.source != source:
+    if verdict.raised and verdict.source and verdict.source != source:
         # The explanation of an exception speaks of "this line", which is no longer the marked one.
         finding = f"The exception came from line {verdict.source.marked}."
         verdict = replace(verdict, findings=(*verdict.findings, finding), explanation="")

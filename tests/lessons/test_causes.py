@@ -1,6 +1,7 @@
 """How a check finds the cause of a failure. The wrong answers are model-written."""
 
 import json
+import pickle
 import random
 from dataclasses import replace
 from textwrap import dedent
@@ -14,6 +15,9 @@ from evalkit.exercises.diagnosis import POSSIBLY
 from evalkit.exercises.judge import Judge
 from evalkit.exercises.repair.edits import Slip
 from evalkit.exercises.verdict import Cause
+from evalkit.grading.lesson import Lesson
+from evalkit.grading.run import examiner
+from tests import notebooks as nb
 from tests.lessons.support import run
 
 
@@ -154,6 +158,18 @@ def test_ignored_parameters_and_the_notebooks_data_are_named():
     assert "does not depend on the parameter `b`" in verdict.explanation
 
 
+@pytest.mark.parametrize("start", ["sizes = []\ndef mae(a, b):", "def mae(a, b, sizes=[]):"])
+def test_a_list_that_outlives_the_call_is_named(start):
+    cell = f"{start}\n    sizes.extend(abs(np.subtract(a, b)))\n    return np.mean(sizes)"
+    assert "`sizes` is made only once" in check("mae", cell).explanation
+
+
+def test_an_exception_in_a_right_helper_is_marked_where_it_is_called():
+    cell = "def baseline_errors(past, new):\n    assert past.size\n    return rmse(new, past), 0"
+    verdict = check("baseline_errors", "\n\n" + RIGHT_RMSE, cell)
+    assert (verdict.cause, verdict.source.marked) == (Cause.EXCEPTION, 3)
+
+
 def test_a_symptom_is_a_possibility_and_yields_to_a_repair():
     cell = """
         def kfold(n, k):
@@ -273,3 +289,20 @@ def test_a_split_that_changes_when_python_restarts_fails():
     """
     assert graded("split_without_twins", cell.format("sorted")).passed
     assert not graded("split_without_twins", cell.format("list")).passed
+
+
+def test_the_grader_reads_keep_arguments_from_the_check_call():
+    source, released = nb.paths(nb.FIRST)
+    lesson = Lesson(released, source)
+    test = next(t for t in examiner.tests_of(lesson, None).values() if t.task.name == "mae")
+    answer = notebook(MAE.replace("    return", "    y_true[0] += 1\n    return"))["mae"]
+
+    def points(test):
+        records = {n: pickle.loads(p.data).run(answer) for n, p in test.probes.items()}
+        reply = {"errors": [], "records": records, "doubt": ""}
+        return test.judge(json.dumps(reply).encode()).points
+
+    assert points(test) == 0
+    cell = lesson.source[test.task.cell]
+    cell["source"] = cell["source"].replace(", keep_arguments=True", "")
+    assert points(examiner.Test(lesson, test.task, None)) == test.task.points

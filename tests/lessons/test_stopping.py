@@ -69,3 +69,34 @@ def test_an_answer_that_never_ends_only_on_a_practice_case_keeps_its_verdict(mon
         "mae", run(source, {"__name__": "__main__"})["mae"], registry.find
     )
     assert (verdict.gave, verdict.expected) == ("1.0", "3.0")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("presses_stop", [False, True])
+def test_in_a_real_kernel(presses_stop):
+    from jupyter_client.manager import start_new_kernel
+
+    manager, client = start_new_kernel()
+    cells = [
+        "from evalkit.exercises import check, checking; calls = []",
+        f"checking.CHECK_SECONDS = {600 if presses_stop else 0.2}",
+        ENDLESS.format("        calls.append(display('running')) if len(calls) == 1 else None"),
+        "check('mae', mae)",
+    ]
+    outputs = []
+
+    def on_output(message):
+        outputs.append(message["content"])
+        if presses_stop and "running" in str(message["content"].get("data")):
+            manager.interrupt_kernel()
+
+    try:
+        for cell in cells:
+            reply = client.execute_interactive(cell, output_hook=on_output, timeout=120)
+        assert reply["content"]["ename"] == "CheckFailed"
+        assert "loop in line 4" in " ".join(str(outputs).replace("\\n", " ").split())
+        assert "Traceback" not in str(outputs)
+        assert client.execute_interactive("1 + 1", timeout=120)["content"]["status"] == "ok"
+    finally:
+        client.stop_channels()
+        manager.shutdown_kernel(now=True)

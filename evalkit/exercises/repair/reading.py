@@ -4,7 +4,7 @@ import ast
 import sys
 from collections.abc import Iterator
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,14 @@ from evalkit.exercises.verdict import Source
 from evalkit.exercises.watchdog import Watchdog
 
 
-def ignored_inputs(program: Program) -> Iterator[tuple[str, Source]]:
+class Remark(NamedTuple):
+    """A fact about the code, and the line that shows it."""
+
+    text: str
+    source: Source
+
+
+def ignored_inputs(program: Program) -> Iterator[Remark]:
     """Parameters that the result does not depend on, and the notebook's data that it reads."""
     answer = program.answer
     with_default = len(answer.function.__defaults__ or ())
@@ -28,23 +35,42 @@ def ignored_inputs(program: Program) -> Iterator[tuple[str, Source]]:
                 f"`{name.id}` in line {name.lineno} is not a parameter: it holds data from "
                 "elsewhere in the notebook. The check calls your function with data of its own."
             )
-            yield text, answer.source(name.lineno)
+            yield Remark(text, answer.source(name.lineno))
             break
     if unused:
         noun = "parameter" if len(unused) == 1 else "parameters"
         text = f"Your result does not depend on the {noun} {' and '.join(unused)}."
-        yield text, answer.source(answer.node.lineno)
+        yield Remark(text, answer.source(answer.node.lineno))
 
 
-def chance(program: Program) -> Iterator[tuple[str, Source]]:
+def kept_between_calls(program: Program) -> Iterator[Remark]:
+    """A list that the answer adds to, but that is made only once: a default value or a global."""
+    answer = program.answer
+    defaults = zip(
+        reversed(answer.node.args.args), reversed(answer.node.args.defaults), strict=False
+    )
+    lasting = {parameter.arg for parameter, value in defaults if isinstance(value, ast.List)}
+    lasting |= {k for k, v in program.names.items() if type(v) is list} - {*answer.variables}
+    for node in answer.nodes:
+        match node:
+            case ast.Attribute(ast.Name(name), "append" | "extend") if name in lasting:
+                text = (
+                    f"`{name}` is made only once, so it still holds what earlier calls added. "
+                    "Start from a new list inside the function."
+                )
+                yield Remark(text, answer.source(node.lineno))
+                return
+
+
+def chance(program: Program) -> Iterator[Remark]:
     """The first use of random numbers, for an exercise that has only one right result."""
     drawing = (node for node in program.answer.nodes if getattr(node, "attr", "") == "random")
     if lines := [getattr(node, "lineno", 0) for node in drawing]:
         text = f"Line {min(lines)} uses random numbers, but the task has one exact result."
-        yield text, program.answer.source(min(lines))
+        yield Remark(text, program.answer.source(min(lines)))
 
 
-def overwritten(program: Program) -> Iterator[tuple[str, Source]]:
+def overwritten(program: Program) -> Iterator[Remark]:
     """The first variable that every round of a loop sets, but that is read only afterwards."""
     answer = program.answer
     for loop in (node for node in answer.nodes if isinstance(node, ast.For)):
@@ -60,18 +86,18 @@ def overwritten(program: Program) -> Iterator[tuple[str, Source]]:
                         f"Line {statement.lineno} overwrites `{name}` in every round of the loop, "
                         "so only the value from the last round is used."
                     )
-                    yield text, answer.source(statement.lineno)
+                    yield Remark(text, answer.source(statement.lineno))
                     return
 
 
-def wasted_work(program: Program) -> Iterator[tuple[str, Source]]:
+def wasted_work(program: Program) -> Iterator[Remark]:
     """The first variable that is set on its own, and then has no effect."""
     answer = program.answer
     for node in answer.nodes:
         match node:
             case ast.Assign([ast.Name(name)], ast.BinOp() | ast.Call()) if name in answer.unread:
                 text = f"Line {node.lineno} computes `{name}`, but your result never uses it."
-                yield text, answer.source(node.lineno)
+                yield Remark(text, answer.source(node.lineno))
                 return
 
 
@@ -79,6 +105,14 @@ def _is_data(value: Any) -> bool:
     """A constant such as a list of penalties is not data: only what is as long as a data set."""
     is_table = isinstance(value, np.ndarray | list) or is_pandas(value, "DataFrame", "Series")
     return is_table and np.size(value if not isinstance(value, list) else range(len(value))) >= 20
+
+
+def raising_line(program: Program, error: dict[str, Any]) -> Source:
+    """The line of an exception. If that is in a helper that is right, the line that calls it."""
+    owner = program.holding(error["number"], error["line"])
+    if owner is not None and owner in program.suspects:
+        return owner.source(error["number"])
+    return program.answer.source(error["first_line"])
 
 
 def running_loop(program: Program, stack: list[dict[str, Any]]) -> tuple[Source, bool] | None:
@@ -92,7 +126,9 @@ def running_loop(program: Program, stack: list[dict[str, Any]]) -> tuple[Source,
     return (places[-1][0].source(places[-1][1]), False) if places else None
 
 
-def changing_line(program: Program, probe: Probe, case: Case, watchdog: Watchdog) -> Source | None:
+def changing_line(
+    program: Program, observe: Function | None, case: Case, watchdog: Watchdog
+) -> Source | None:
     """The first line of the answer after which one of its arguments differs."""
     answer = program.answer
     found: list[int] = []
@@ -117,5 +153,5 @@ def changing_line(program: Program, probe: Probe, case: Case, watchdog: Watchdog
         finally:
             sys.settrace(previous)
 
-    Probe([case], probe.observe).run(traced, watchdog=watchdog)
+    Probe([case], observe).run(traced, watchdog=watchdog)
     return answer.source(found[0]) if found else None
