@@ -92,12 +92,6 @@ def _execute(notebook: Any, name: str) -> None:
     except CellExecutionError as error:
         raise CourseError(f"The solution of {name} does not run.\n{error}") from None
     notebook["metadata"] = nbformat.from_dict(metadata)
-    for number, cell in enumerate(notebook["cells"]):
-        # A figure is rendered after its cell has run, so an error in that does not stop the run.
-        for output in cell.get("outputs", []):
-            if output["output_type"] == "error":
-                where = cells.describe(name, number, cell)
-                raise CourseError(f"{where} shows {output['ename']}: {output['evalue']}")
 
 
 def write_preview(name: str, notebook: Notebook, folder: Path) -> Path:

@@ -80,7 +80,7 @@ def test_builds_the_same_bytes_and_finds_drift(root):
 def test_a_figure_that_cannot_be_shown_stops_the_build(root):
     broken = "class Figure:\n    _repr_html_ = lambda self: 1 / 0\nFigure()"
     write_master(root, f"{MASTER}\n```{{code-cell}} ipython3\n{broken}\n```\n")
-    with pytest.raises(CourseError, match=r"cell 8 .* shows ZeroDivisionError"):
+    with pytest.raises(CourseError, match=r"(?s)does not run.*ZeroDivisionError"):
         list(build.build(root))
 
 
