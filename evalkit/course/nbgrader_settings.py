@@ -17,7 +17,7 @@ from nbgrader.preprocessors import (
 )
 from traitlets.log import get_logger
 
-from evalkit.course import files, handouts, presentation, student_copy
+from evalkit.course import files, handouts, presentation, private_hints, student_copy
 from evalkit.course.errors import CourseError
 from evalkit.course.paths import COURSE_ID, Course
 from evalkit.exercises.registry import COURSE_VARIABLE
@@ -109,7 +109,7 @@ def _as_text(value: str | None) -> str | None:
     return f"'{value}" if value and value[0] in "=+-@\t\r" else value
 
 
-def _publish_handouts(notebooks: list[str], **_: object) -> None:
+def _publish_handouts(notebooks: list[str]) -> None:
     """Take back the files that `generate_assignment` copied but the notebook does not name."""
     for source in map(Path, notebooks):
         if source.stem == source.parent.name:
@@ -119,6 +119,16 @@ def _publish_handouts(notebooks: list[str], **_: object) -> None:
                     get_logger().info(line)
             except (CourseError, OSError) as error:  # nbgrader would carry on without a warning.
                 get_logger().error("%s may hold private files: %s", release.parent, error)
+
+
+def _complete_release(notebooks: list[str], **_: object) -> None:
+    """Do what `evalkit init` does after it has written the students' notebook."""
+    _publish_handouts(notebooks)
+    for root in {Path(source).parents[2] for source in notebooks}:
+        try:
+            private_hints.refresh(Course(root))
+        except CourseError as error:
+            get_logger().error("The release has no hints for your own exercises: %s", error)
 
 
 def configure(c: Any, course: Path) -> None:
@@ -138,7 +148,7 @@ def configure(c: Any, course: Path) -> None:
     c.ClearMarkScheme.check_attachment_leakage = False
     c.GenerateAssignment.preprocessors.prepend([Present])
     c.GenerateAssignment.preprocessors.append(KeepPrivateDataBack)
-    c.GenerateAssignment.post_convert_hook = _publish_handouts
+    c.GenerateAssignment.post_convert_hook = _complete_release
     c.ExportApp.plugin_class = ExportKnownScores
     hiding = [HideTests, ClearMarkScheme]
     c.GenerateFeedback.preprocessors = [GetGrades, *hiding, CSSHTMLHeaderPreprocessor]

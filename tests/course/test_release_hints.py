@@ -84,6 +84,12 @@ def test_the_release_follows_the_exercises_files(private, make_course):
     assert hints("rmse") is None
 
 
+@pytest.mark.slow
+def test_nbgrader_releases_the_hints_too(private):
+    nb.command("nbgrader", "generate_assignment", FIRST, "--force", cwd=private.root)
+    assert "The outline." in private.release(FIRST).read_text(encoding="utf-8")
+
+
 def test_a_file_that_cannot_be_run_is_named(course, make_course):
     (course / "exercises" / "draft.py").write_text("worst = (")
     with pytest.raises(CourseError, match=r"draft\.py cannot be run: SyntaxError"):

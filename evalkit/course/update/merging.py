@@ -9,6 +9,7 @@ from typing import Any
 from evalkit.course import versions
 from evalkit.course.cells import Cell, Notebook
 from evalkit.course.update import names
+from evalkit.kernel.outline import HINTS
 
 _QUOTED_LENGTH = 50
 
@@ -54,7 +55,7 @@ def merged_metadata(mine: Cell, base: Mapping[str, Any], new: Cell) -> dict[str,
     theirs = {
         key: value
         for key, value in mine["metadata"].items()
-        if key not in (*versions.GRADING_METADATA, "tags") and base.get(key) != value
+        if key not in (*versions.GRADING_METADATA, "tags", HINTS) and base.get(key) != value
     }
     added = [tag for tag in mine["metadata"].get("tags") or [] if tag not in base.get("tags", [])]
     if added:

@@ -13,6 +13,7 @@ from typing import Any, get_args
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from evalkit.exercises.diagnosis import POSSIBLY
 from evalkit.grading.model import Item, Result, Status
 from evalkit.grading.reports import markdown
 
@@ -90,6 +91,7 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.filters.update(number=_number, prose=_prose, says=_says, markdown=markdown.render)
+    environment.tests["guess"] = lambda explanation: explanation.startswith(POSSIBLY)
     return environment
 
 

@@ -83,7 +83,7 @@ def _place(lesson: Lesson, submitted: list[StudentCell]) -> list[_Placed]:
         position = _position(lesson, cell, text, after)
         touched = bool(text) and (
             position is None
-            or (text != lesson.texts[position] and not _is_source_test(lesson, position, text))
+            or (text != lesson.texts[position] and not _is_same_test(lesson, position, cell.source))
         )
         if text or position is not None:
             placed.append(_Placed(cell, position, after, touched))
@@ -91,10 +91,14 @@ def _place(lesson: Lesson, submitted: list[StudentCell]) -> list[_Placed]:
     return placed
 
 
-def _is_source_test(lesson: Lesson, position: int, text: str) -> bool:
-    return lesson.roles[position] == "test" and text == normalise_whitespace(
-        lesson.source[position]["source"]
-    )
+def _is_same_test(lesson: Lesson, position: int, source: str) -> bool:
+    """Whether a test cell is the source notebook's, or another version of the same `check`."""
+    if lesson.roles[position] != "test":
+        return False
+    original = lesson.source[position]["source"]
+    calls = [cells.check_call(statement) for statement in cells.statements(source)]
+    only_checks = bool(calls) and all(call and call[0] == cells.checked(original) for call in calls)
+    return only_checks or normalise_whitespace(source) == normalise_whitespace(original)
 
 
 def _position(lesson: Lesson, cell: StudentCell, text: str, after: int) -> int | None:

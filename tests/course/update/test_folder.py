@@ -75,6 +75,16 @@ def test_all_copies_are_updated_with_a_backup_and_a_second_run_does_nothing(work
     assert archive._clutter((backup / PLACE).relative_to(work.parent).parts)
 
 
+def test_corrected_hints_of_a_private_exercise_arrive(work):
+    for hint in ("A first hint.", "A better hint."):
+        released = built()[1]
+        nb.find(released, "write-plus-test")["metadata"]["hints"] = [hint]
+        publish(work, {PLACE: released})
+        assert outdated(work) == [NAME]
+        update_folder(work)
+        assert nb.find(cells.read(work / PLACE), "write-plus-test")["metadata"]["hints"] == [hint]
+
+
 def test_the_copy_that_was_saved_last_still_is(work):
     nb.hand_in(work, {"zzz": answered("Abandoned.")})
     os.utime(work / "zzz.ipynb", (1e9, 1e9))

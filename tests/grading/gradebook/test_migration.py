@@ -72,6 +72,12 @@ def test_regrading_and_the_old_workbook_keep_the_marks(old, quick_grade):
     assert tiny.table(old) == before
 
 
+def test_an_old_notebook_in_a_new_course_earns_its_points_without_remark(old, quick_grade):
+    course = old.with_name("new")
+    quick_grade(old.parent / "emailed.ipynb", course, add=["1"])
+    assert [(row["total"], row["notes"]) for row in nb.grades(course).values()] == [("10", "")]
+
+
 def test_points_that_were_edited_before_the_upgrade_are_scaled(old, quick_grade):
     tiny.set_points(old, FIRST, ESSAY, 4)
     quick_grade(None, old)

@@ -5,6 +5,7 @@ from html.parser import HTMLParser
 
 import pytest
 
+from evalkit.exercises.diagnosis import POSSIBLY
 from evalkit.grading.model import Item, Student
 from evalkit.grading.reports.pages import feedback_page, lesson_part, report_page
 from tests.grading.samples import essay, exercise, picture, result
@@ -73,6 +74,13 @@ def test_feedback_renders_answers_comments_and_pictures():
     page = Page(feedback_page(result("ann", item)))
     assert {"math", "msup"} <= page.tags and ("src", picture()) in page.attributes
     assert "Both errors" in page.text and "$" not in page.text
+
+
+def test_a_mistake_that_is_only_suspected_is_not_stated_as_a_fact():
+    suspected = exercise(
+        state="not yet", mistake="swap", explanation=POSSIBLY + "They are swapped."
+    )
+    assert "A possible mistake: swap" in Page(feedback_page(result("ann", suspected))).text
 
 
 def test_an_explanation_in_the_verdict_is_not_repeated():
