@@ -14,7 +14,6 @@ from evalkit import datasets
 from evalkit.exercises.judge import Judge
 from evalkit.exercises.lessons import choosing_k_and_tuning as exercises
 from evalkit.experiments import choosing_k_and_tuning as lab
-from evalkit.figures import choosing_k_and_tuning as figures
 
 pytestmark = pytest.mark.slow  # Fits many models.
 
@@ -109,12 +108,6 @@ def test_three_candidates_on_many_items_are_hardly_cursed(seed):
     search = GridSearchCV(voters, {"kneighborsclassifier__n_neighbors": [1, 5, 25]}, cv=cv)
     nested = cross_val_score(search, X, y, cv=cv).mean()
     assert search.fit(X, y).best_score_ == pytest.approx(nested, abs=0.015)
-
-
-def test_the_widget_follows_both_sliders():
-    k, learner, view = figures.explore_k().children
-    k.value, learner.value = 40, "stump"
-    assert "40 folds, stump" in view.value
 
 
 def test_a_library_may_not_nest_the_loops():

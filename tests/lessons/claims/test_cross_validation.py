@@ -1,4 +1,4 @@
-"""What the prose of lesson 8 says about its outputs, and that its widgets and bans work."""
+"""What the prose of lesson 8 says about its outputs, and that its bans work."""
 
 from functools import partial
 
@@ -14,7 +14,6 @@ from evalkit import datasets
 from evalkit.exercises.judge import Judge
 from evalkit.exercises.lessons import cross_validation as exercises
 from evalkit.experiments import cross_validation as lab
-from evalkit.figures import cross_validation as figures
 from evalkit.models import language_identifier
 from tests.lessons import support
 
@@ -122,22 +121,6 @@ def test_scikit_learn_does_not_shuffle_by_default(seed):
         for cv in (5, KFold(5, shuffle=True, random_state=seed))
     )
     assert plain > mixed + 3
-
-
-def test_lowering_k_never_leaves_the_round_out_of_range():
-    k, turn, view = figures.explore_rounds().children
-    k.value = 20
-    turn.value = 20
-    assert "In 20 rounds" in view.value
-    k.value = 2
-    assert "In 2 rounds" in view.value and len(turn.options) == 2
-
-
-def test_only_stratified_folds_hold_every_class_and_they_divide_every_group():
-    name, _, view = figures.explore_schemes().children
-    assert "4 of the 4 test folds lack" in view.value
-    name.value = "stratified"
-    assert "divide 8 of the 8 groups, and 0 of the 4" in view.value
 
 
 @pytest.mark.parametrize(

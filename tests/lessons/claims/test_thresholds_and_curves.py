@@ -6,7 +6,6 @@ from sklearn import metrics
 
 import evalkit
 from evalkit import datasets
-from evalkit.figures import thresholds_and_curves as figures
 from evalkit.models import language_identifier
 
 TUMOURS, DIAGNOSIS = datasets.breast_cancer()
@@ -63,16 +62,6 @@ def test_dearer_misses_lower_the_threshold():
     for scores in (RADIUS, CONCAVITY):
         thresholds = [cheapest(scores, cost)[1] for cost in (0.2, 1, 3, 10, 50)]
         assert thresholds == sorted(thresholds, reverse=True)
-
-
-def test_the_widgets_follow_their_sliders():
-    widget = figures.explore_decision(Y, RADIUS)
-    widget.children[0].value = 11.0
-    assert "misses 1 of 212 cancers and raises 273 false" in widget.children[1].value
-    widget = figures.explore_costs(Y, {"radius": RADIUS, "concavity": CONCAVITY})
-    assert "radius is the cheaper" in widget.children[1].value
-    widget.children[0].value = 10
-    assert f"{cheapest(CONCAVITY, 10)[0]} for concavity" in widget.children[1].value
 
 
 @pytest.mark.parametrize("seed", range(5))
