@@ -33,7 +33,8 @@ TASK_HEADING = re.compile(
 )
 _PARSING = threading.Lock()  # In Python 3.11, two threads that parse at once can both fail.
 _FALSE = ast.Constant(False)
-_FRAME = re.compile(r'<div class="evalkit-\w+"[^<>\n]*>\n\n(.+(?:\n.+)*+)\n\n</div>\n?')
+_FRAME_START = r'<div class="evalkit-\w+"[^<>\n]*>'
+_FRAME = re.compile(rf"{_FRAME_START}\n\n(.+(?:\n.+)*+)\n\n</div>\n?")
 #: Its comment is too short for the grader to take it for a sentence of the student's.
 _ENCODED_PREDICTION = """\
 # Predict: run this cell.
@@ -90,6 +91,11 @@ def framed(kind: str, style: str, paragraph: str) -> str:
 def without_frames(markdown: str) -> str:
     """The inverse of `framed`."""
     return _FRAME.sub(r"\1", markdown)
+
+
+def is_frame_line(line: str) -> bool:
+    """Whether the line opens or closes a frame, of any version and whatever was typed inside."""
+    return bool(re.fullmatch(f"{_FRAME_START}|</div>", line.strip()))
 
 
 def _prediction_call(source: str) -> ast.Call | None:

@@ -146,6 +146,7 @@ def configure(c: Any, course: Path) -> None:
     c.ClearMarkScheme.enforce_metadata = False
     # KeepPrivateDataBack removes a mark scheme's images, so nbgrader need not refuse them.
     c.ClearMarkScheme.check_attachment_leakage = False
+    c.ClearSolutions.text_stub = presentation.BLANK_ANSWER
     c.GenerateAssignment.preprocessors.prepend([Present])
     c.GenerateAssignment.preprocessors.append(KeepPrivateDataBack)
     c.GenerateAssignment.post_convert_hook = _complete_release

@@ -16,6 +16,9 @@ _TASK_STYLE = (
     "background-color: rgba(43, 143, 208, 0.16); padding: 0.1em 1em; margin-bottom: 0.8em"
 )
 _PREDICT_STYLE = f"{card.BOX_STYLE}; padding: 0.9em 1em 0.1em; margin-bottom: 0.5em"
+_ANSWER_STYLE = "border: 2px dashed #2b8fd0; padding: 1em 1em 0.1em"
+#: What replaces the model answer of a written question.
+BLANK_ANSWER = cells.framed("answer", _ANSWER_STYLE, "YOUR ANSWER HERE").rstrip()
 _STANDS_OUT = re.compile(
     rf"(?s:{NOT_SHOWN.pattern})|^(?P<heading>#.*)|^(?P<predict>\*\*Predict\b.*(?:\n.*\S.*)*)",
     re.MULTILINE,

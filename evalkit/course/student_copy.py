@@ -32,6 +32,7 @@ def _apply(notebook: Notebook, lesson: str, *steps: str) -> Notebook:
     result = nbformat.from_dict(copy.deepcopy(notebook))
     for step in (getattr(preprocessors, name)() for name in steps):
         step.check_attachment_leakage = False  # `remove_private_data` removes them instead.
+        step.text_stub = presentation.BLANK_ANSWER
         for number, cell in enumerate(result.cells):
             try:
                 step.preprocess_cell(cell, {"language": "python"}, number)

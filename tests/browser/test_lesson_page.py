@@ -80,7 +80,7 @@ def test_a_lesson_from_opening_to_reopening(lab):
     lab.command("apputils:change-theme", theme="JupyterLab Dark")
     expect(lab.page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
     expect(lab.page.locator("#jupyterlab-splash")).to_have_count(0)
-    for name in ("prediction", "explorer", "task"):
+    for name in ("prediction", "explorer", "task", "answer"):
         lab.look(f"{name}-dark", lab.page.locator(f".evalkit-{name}").first)
     both_work_after_reopening_without_a_kernel(lab)
     an_untrusted_copy_has_no_dead_control(lab)
@@ -91,8 +91,12 @@ def tasks_stand_out_before_any_cell_is_run(lab):
     expect(headings.get_by_role("heading")).to_have_count(8)
     expect(headings.first).to_have_css("border-left-width", "4px")
     expect(headings.first).not_to_have_css("background-color", "rgba(0, 0, 0, 0)")
+    box = lab.page.locator(".evalkit-answer").first
+    expect(box).to_have_css("border-top-style", "dashed")
+    expect(box).to_have_text("YOUR ANSWER HERE")
     assert CANCEL not in " ".join(" ".join(source for _, source in lab.sources()).split())
     lab.look("unrun-exercise", headings.first)
+    lab.look("unrun-question", box)
     lab.look("unrun-prediction", lab.page.locator(".evalkit-predict").first)
 
 

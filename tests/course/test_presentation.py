@@ -7,7 +7,7 @@ import pytest
 from evalkit.course import cells
 from evalkit.course.errors import CourseError
 from evalkit.course.masters import annotate
-from evalkit.course.presentation import CONTINUE_TAG, present
+from evalkit.course.presentation import BLANK_ANSWER, CONTINUE_TAG, present
 from evalkit.course.student_copy import for_students, is_untouched
 from evalkit.grading.lesson import Lesson
 from evalkit.grading.model import Limits
@@ -109,7 +109,12 @@ def test_the_grader_runs_no_prediction_and_shows_the_marker_no_frame(lesson, tmp
 @pytest.mark.parametrize(
     ("written", "read"),
     [
+        (BLANK_ANSWER, None),
+        (BLANK_ANSWER.replace("dashed", "of another version"), None),
+        (BLANK_ANSWER.replace("YOUR ANSWER HERE", ""), None),
         ("YOUR ANSWER HERE", None),
+        (BLANK_ANSWER.replace("YOUR ANSWER HERE", "Model B."), "Model B."),
+        (BLANK_ANSWER + "\nModel B.", "Model B."),
         ("Model B.", "Model B."),
     ],
 )

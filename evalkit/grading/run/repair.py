@@ -164,7 +164,8 @@ def _added_text(lesson: Lesson, placed: _Placed, images: dict[str, str]) -> str:
         given = set(lesson.released[placed.copy_of]["source"].splitlines()) - {""}
     elif cell.id.startswith(cells.derived_id(lesson.name, {"source": cell.source, "metadata": {}})):
         return ""  # As some other release of evalkit built it.
-    lines = (line for line in cell.source.splitlines() if line not in given)
+    own = (line for line in cell.source.splitlines() if line not in given)
+    lines = (line for line in own if not cells.is_frame_line(line))
     text = prose.without_badges("\n".join(lines).replace(_PLACEHOLDER, ""))
     return prose.take_images(text, cell.attachments, images).strip()
 

@@ -10,6 +10,7 @@ from alembic.script import ScriptDirectory
 from nbgrader import api, dbutil, preprocessors
 
 from evalkit.course import cells
+from evalkit.course.presentation import BLANK_ANSWER
 from evalkit.grading.gradebook import database
 from evalkit.grading.marks import marks
 from tests import notebooks as nb
@@ -42,8 +43,9 @@ def test_the_schema_is_nbgraders(tmp_path):
 
 def test_a_lessons_cells_are_stored_as_generate_assignment_stores_them(course):
     notebook = nbformat.from_dict(cells.read(course / "source" / nb.FIRST / f"{nb.FIRST}.ipynb"))
-    for step in (preprocessors.ClearSolutions, preprocessors.ComputeChecksums):
-        notebook, _ = step().preprocess(notebook, {})
+    clear = preprocessors.ClearSolutions(text_stub=BLANK_ANSWER)
+    for step in (clear, preprocessors.ComputeChecksums()):
+        notebook, _ = step.preprocess(notebook, {})
     marked = {c.metadata.nbgrader.grade_id: c for c in notebook.cells if cells.grading(c)}
     with book(course) as gradebook:
         stored = gradebook.find_notebook(nb.FIRST, nb.FIRST)
