@@ -158,7 +158,7 @@ def _superseded(verdict: Verdict, cause: Cause, explanation: str) -> Verdict:
 
 def _with_remarks(verdict: Verdict, remarks: list[Remark], *, marks_the_line: bool) -> Verdict:
     sentences = [remark.text for remark in remarks]
-    if not remarks or verdict.cause in _DESCRIPTIVE:
+    if not remarks or verdict.raised or verdict.cause in _DESCRIPTIVE:
         return replace(verdict, findings=(*verdict.findings, *sentences))
     verdict = _superseded(verdict, Cause.CODE, " ".join(sentences))
     return replace(verdict, source=remarks[0].source) if marks_the_line else verdict

@@ -158,6 +158,11 @@ def test_ignored_parameters_and_the_notebooks_data_are_named():
     assert "does not depend on the parameter `b`" in verdict.explanation
 
 
+def test_an_answer_that_only_raises_is_not_blamed_for_its_parameters():
+    verdict = check("mae", "def mae(a, b):\n    raise ValueError('x')")
+    assert (verdict.source.marked, "parameter" in verdict.explanation) == (2, False)
+
+
 @pytest.mark.parametrize("start", ["sizes = []\ndef mae(a, b):", "def mae(a, b, sizes=[]):"])
 def test_a_list_that_outlives_the_call_is_named(start):
     cell = f"{start}\n    sizes.extend(abs(np.subtract(a, b)))\n    return np.mean(sizes)"
