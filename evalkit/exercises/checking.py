@@ -11,6 +11,7 @@ from evalkit.exercises.judge import PRACTICE_SEED, Judge
 from evalkit.exercises.probe import CallResult, Probe, quiet
 from evalkit.exercises.repair import reading, wording
 from evalkit.exercises.repair.earlier import EarlierAnswers
+from evalkit.exercises.repair.edits import Slip
 from evalkit.exercises.repair.program import Program
 from evalkit.exercises.repair.reading import Remark
 from evalkit.exercises.repair.search import Repair, Search
@@ -25,7 +26,7 @@ Find = Callable[[str], Exercise]
 DIAGNOSIS_SECONDS = 1.6
 #: The share of that time for finding the line, when the cause is known already.
 _SHARE_FOR_THE_LINE = 0.3
-#: Causes that describe the failure well. A repair is added to them, and replaces the others.
+#: Causes that describe the failure well. Further findings do not replace them.
 _DESCRIPTIVE = Cause.EXCEPTION, Cause.NO_RESULT, Cause.WRONG_SHAPE, Cause.MISCONCEPTION
 _STOPS = {
     Stop.TIME: "It was stopped after {seconds:g} seconds, which is also the grader's limit.",
@@ -117,11 +118,17 @@ class _Diagnosis:
         if verdict.source:
             verdict = replace(verdict, source=reading.raising_line(program, shown.record["error"]))
         repair = self._repair(program, trials, thorough=verdict.cause is not Cause.MISCONCEPTION)
-        if verdict.cause is Cause.MISCONCEPTION and self._is_known_exactly(verdict.mistake):
+        if verdict.cause is Cause.MISCONCEPTION:
+            if not self._is_known_exactly(verdict.mistake):
+                remarks = self._remarks(program, verdict, repair)
+                verdict = _with_remarks(verdict, remarks, marks_the_line=False)
             return _with_line(verdict, repair)
         remarks = self._remarks(program, verdict, repair)
+        # An unusual or partial repair may only make up for the mistake that is known.
         if repair and not repair.edits[0].is_plain and (remarks or verdict.cause in _DESCRIPTIVE):
-            repair = None  # An unusual edit may only make up for the mistake that is known.
+            repair = None
+        if repair and not repair.is_complete and verdict.cause in _DESCRIPTIVE:
+            repair = None
         verdict = _with_remarks(verdict, remarks, marks_the_line=repair is None)
         return _with_repair(verdict, repair, program) if repair else verdict
 
@@ -165,8 +172,12 @@ def _with_remarks(verdict: Verdict, remarks: list[Remark], *, marks_the_line: bo
 
 
 def _with_line(verdict: Verdict, repair: Repair | None) -> Verdict:
-    """Mark the line of a known mistake, if the search points to one line only."""
+    """Mark the line of a known mistake, if the search points to one place without doubt."""
     if repair is None or repair.rival or repair.only_part:
+        return verdict
+    (edit,) = repair.edits
+    # To exchange two things can undo a mistake that was made anywhere else.
+    if not edit.is_plain or edit.places > 1 or edit.advice is Slip.ORDER:
         return verdict
     return replace(verdict, source=_source(repair))
 

@@ -311,3 +311,30 @@ def test_the_grader_reads_keep_arguments_from_the_check_call():
     cell = lesson.source[test.task.cell]
     cell["source"] = cell["source"].replace(", keep_arguments=True", "")
     assert points(examiner.Test(lesson, test.task, None)) == test.task.points
+
+
+def test_an_edit_that_only_makes_up_for_a_known_mistake_marks_no_line():
+    cell = """
+        def recall(y_true, y_pred, positive):
+            tp, fn, fp, tn = count_outcomes(y_true, y_pred, positive)
+            if tp + fn == 0:
+                return np.nan
+            return tp / (tp + fn)
+    """
+    verdict = check("recall", "from evalkit import binary_counts as count_outcomes", cell)
+    assert (verdict.cause, verdict.source) == (Cause.MISCONCEPTION, None)
+
+
+def test_two_rival_repairs_are_both_named_as_possibilities():
+    cell = """
+        def kfold(n, k):
+            rng = np.random.default_rng(1)
+            folds = []
+            for j in range(k):
+                order = rng.permutation(n)
+                folds.append((np.setdiff1d(order, order[j::k]), order[j::k]))
+            return folds
+    """
+    verdict = check("kfold", cell)
+    assert "either of two changes" in verdict.explanation
+    assert Slip.BEFORE_LOOP in verdict.explanation

@@ -123,8 +123,9 @@ _MEANINGS = (
     (
         "TypeError",
         r"'([\w.]+)' object is not callable",
-        "This line calls a value of type `{0}`, which is not a function. A variable may "
-        "have taken a function's name, or a `*` or square brackets may be meant.",
+        "This line calls a value of type `{0}`, which is not a function. Remove the brackets "
+        "if you want the value itself. Or a variable has taken a function's name, or a `*` or "
+        "square brackets are meant.",
     ),
     (
         "TypeError|AttributeError",
@@ -187,7 +188,8 @@ _MEANINGS = (
         "ValueError",
         r"truth value of an (empty )?array",
         "`if`, `and`, `or`, `not`, min and max need a single True or False, and here they get "
-        "an array. Combine arrays with `&`, `|` and `~`, or reduce one with .any() or .all().",
+        "an array. Decide item by item with np.where, combine arrays with `&`, `|` and `~`, or "
+        "reduce one with .any() or .all().",
     ),
     (
         "ValueError",

@@ -363,8 +363,8 @@ stratified_kfold = Exercise(
 
 
 @stratified_kfold.mistake(
-    "The folds are valid, but a class is bunched in some of them. Deal the items out class by "
-    "class. If you sorted y to do that, return positions in the original y: see np.argsort.",
+    "The folds are valid, but a class is bunched in some of them. Each class must be spread "
+    "evenly over the folds, and the positions must be those of the original y.",
     shown_by=_stratified_shows("classes"),
 )
 def ignores_the_labels(y: Array, k: int) -> Any:

@@ -128,8 +128,8 @@ def farthest_neighbour(X: Array, y: Array, X_new: Array) -> Any:
 
 
 @nearest_neighbour.mistake(
-    "You add up absolute differences, which measures a walk along a street grid. For the "
-    "straight line, square each difference before you add."
+    "Your neighbours are the nearest by the sum of the absolute differences, the Manhattan "
+    "distance. For the straight line, add up the squared differences, then take one root."
 )
 def street_distance(X: Array, y: Array, X_new: Array) -> Any:
     return y[np.abs(_gaps(X, X_new)).sum(axis=2).argmin(axis=1)]
@@ -221,8 +221,8 @@ def climbs_down(score: Any, n: int) -> Any:
 
 
 @climb_leaderboard.mistake(
-    "All your labels are the same. Is a change that lowers the score ever undone? If you keep a "
-    "second array, remember that `trial = guess` does not copy it.",
+    "All your labels are the same. A change must be kept only if it raises the score of your "
+    "current guess. Check which score you compare with, and that you undo the other changes.",
     shown_by=lambda seen, secret: len(set(seen.result)) == 1,
 )
 def never_undone(score: Any, n: int) -> Any:

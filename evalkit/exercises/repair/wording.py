@@ -10,18 +10,22 @@ from evalkit.exercises.repair.search import Repair
 def describe(repair: Repair, program: Program) -> str:
     """Every claim here is one that the search has tested."""
     edits = sorted(repair.edits, key=lambda edit: edit.at.lineno)
+    if rival := repair.rival:
+        first, second = (_advice(edit, program) for edit in (edits[0], rival))
+        return (
+            "Your function passes after either of two changes, and the check cannot tell which "
+            f"one you meant. {first} Or l{second[1:]}"
+        )
     number = "one change" if len(edits) == 1 else "two changes"
     if repair.only_part:
-        outcome = f"`{repair.only_part}` becomes right after {number}, though more is wrong."
+        outcome = f"`{repair.only_part}` becomes right after {number}, but more is wrong."
     elif repair.only_ordinary:
-        outcome = f"It passes the ordinary cases after {number}, though an edge case still fails."
+        outcome = f"After {number}, your function fails only on an edge case."
     else:
-        outcome = f"It passes after {number}."
+        outcome = f"Your function passes after {number}."
     sentences = [outcome, *(_advice(edit, program) for edit in edits)]
     if not (edits[0].is_plain or edits[0].quantity):
         sentences.append("That change may only make up for a mistake elsewhere.")
-    if rival := repair.rival:
-        sentences.append(f"Another change would do as well. {_advice(rival, program)}")
     return " ".join(sentences)
 
 
