@@ -316,12 +316,12 @@ def test_the_grader_reads_keep_arguments_from_the_check_call():
 def test_an_edit_that_only_makes_up_for_a_known_mistake_marks_no_line():
     cell = """
         def recall(y_true, y_pred, positive):
-            tp, fn, fp, tn = count_outcomes(y_true, y_pred, positive)
+            tp, fn, fp, tn = binary_counts(y_true, y_pred, positive=positive)
             if tp + fn == 0:
                 return np.nan
             return tp / (tp + fn)
     """
-    verdict = check("recall", "from evalkit import binary_counts as count_outcomes", cell)
+    verdict = check("recall", "from evalkit import binary_counts", cell)
     assert (verdict.cause, verdict.source) == (Cause.MISCONCEPTION, None)
 
 
