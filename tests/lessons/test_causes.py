@@ -338,3 +338,30 @@ def test_two_rival_repairs_are_both_named_as_possibilities():
     verdict = check("kfold", cell)
     assert "either of two changes" in verdict.explanation
     assert Slip.BEFORE_LOOP in verdict.explanation
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        (
+            "error_rate",
+            """
+            def error_rate(y_true, y_pred):
+                return sum(y_true[i] != y_pred[i] for i in range(1, len(y_true))) / len(y_true)
+            """,
+        ),
+        (
+            "prove_a_winner",
+            """
+            def prove_a_winner(run_study, winner, level):
+                for seed in range(1000):
+                    t, p = evalkit.paired_t_test(*run_study(seed))
+                    if winner == "A" and t > 0 or winner == "B" and t < 0 and p < level:
+                        return seed
+            """,
+        ),
+    ],
+)
+def test_a_slip_that_few_inputs_show_fails_the_visible_cases(name, cell):
+    verdict = check(name, "import evalkit", cell)
+    assert not verdict.passed and not verdict.raised

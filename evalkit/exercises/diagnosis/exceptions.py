@@ -247,6 +247,12 @@ _MEANINGS = (
     ),
     (
         "IndexError",
+        r"indexing arrays could not be broadcast",
+        "`table[rows, columns]` pairs the two lists item by item. To take those rows and those "
+        "columns, index twice: `table[rows][:, columns]`.",
+    ),
+    (
+        "IndexError",
         r"too many indices|invalid index to scalar",
         "This line gives more indices than the value has dimensions.",
     ),
