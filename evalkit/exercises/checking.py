@@ -176,8 +176,8 @@ def _with_line(verdict: Verdict, repair: Repair | None) -> Verdict:
     if repair is None or repair.rival or repair.only_part:
         return verdict
     (edit,) = repair.edits
-    # To exchange two things can undo a mistake that was made anywhere else.
-    if not edit.is_plain or edit.places > 1 or edit.advice is Slip.ORDER:
+    # An exchange, or a whole right quantity, can undo a mistake that was made anywhere else.
+    if not edit.is_plain or edit.places > 1 or edit.advice is Slip.ORDER or edit.quantity:
         return verdict
     return replace(verdict, source=_source(repair))
 

@@ -103,6 +103,7 @@ def test_a_slip_in_a_helper_is_marked_in_its_own_cell():
     helper = "# My helper\ndef mean(values):\n    return sum(values) / len(values) - 1 + 2"
     verdict = check("mae", helper, "def mae(a, b):\n    return mean(abs(np.subtract(a, b)))")
     assert "line 3 of `mean`" in verdict.explanation
+    assert "either of two changes" in verdict.explanation  # The caller could subtract 1 too.
     assert (verdict.source.first, verdict.source.lines[0]) == (2, "def mean(values):")
 
 
@@ -325,7 +326,7 @@ def test_an_edit_that_only_makes_up_for_a_known_mistake_marks_no_line():
     assert (verdict.cause, verdict.source) == (Cause.MISCONCEPTION, None)
 
 
-def test_two_rival_repairs_are_both_named_as_possibilities():
+def test_a_new_shuffle_in_each_round_is_not_blamed_on_the_seed():
     cell = """
         def kfold(n, k):
             rng = np.random.default_rng(1)
@@ -336,8 +337,7 @@ def test_two_rival_repairs_are_both_named_as_possibilities():
             return folds
     """
     verdict = check("kfold", cell)
-    assert "either of two changes" in verdict.explanation
-    assert Slip.BEFORE_LOOP in verdict.explanation
+    assert Slip.BEFORE_LOOP in verdict.explanation and verdict.source.marked == 5
 
 
 @pytest.mark.parametrize(

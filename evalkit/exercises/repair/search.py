@@ -138,6 +138,8 @@ class Search:
             scope = Scope(definition, self.variants.parents, kinds, sorted(words))
             for edit in candidates.edits(scope, quantities, only_evaluated=only_evaluated):
                 edit.cost += candidates.HELPER_COST * (definition is not self.program.answer)
+                # Where many results pass, to change a value at each use may find one by luck.
+                edit.cost += COMMON * (exercise.reference is None and edit.places > 1)
                 edits.append(edit)
         return sorted(edits, key=lambda edit: edit.cost)
 

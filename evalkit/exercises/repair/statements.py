@@ -15,7 +15,7 @@ from evalkit.exercises.repair.edits import (
     Slip,
     changed,
 )
-from evalkit.exercises.repair.expressions import OPERATORS, swaps
+from evalkit.exercises.repair.expressions import OPERATORS, SEEDED, swaps
 from evalkit.exercises.repair.program import called_name
 from evalkit.exercises.repair.variants import Changes, tool
 
@@ -102,12 +102,19 @@ def _into(owner: Any, before: list[ast.stmt], after: list[ast.stmt]) -> Options:
     if in_loop:
         runs = [[statement] for statement in before] + [before[-2:], before[-3:]]
         for moved in filter(None, runs):
+            if any(map(_seeds, moved)):
+                continue  # The same draws in every round only make up for a draw in the loop.
             changes = _removing(moved) | {first: [*_copies(moved), first]}
             yield moved[0], changes, Slip.INTO_LOOP, COMMON + 0.3 * len(moved)
             if isinstance(first, _LOOPS) or isinstance(last, _LOOPS):
                 inner = (last if isinstance(last, _LOOPS) else first).body[0]
                 changes = _removing(moved) | {inner: [*_copies(moved), inner]}
                 yield moved[0], changes, Slip.INTO_LOOP, POSSIBLE
+
+
+def _seeds(statement: ast.stmt) -> bool:
+    calls = (node for node in ast.walk(statement) if isinstance(node, ast.Call))
+    return any(called_name(call) in SEEDED for call in calls)
 
 
 def _as_branches(statements: list[ast.stmt]) -> Options:
