@@ -378,7 +378,7 @@ lose_to_nothing = Exercise(
 
 
 @lose_to_nothing.mistake(
-    "Your engine loses by missing relevant documents. It has to find them all, so its errors "
+    "Your engine misses at least one relevant document. It has to find them all, so its errors "
     "must be of the other kind.",
     shown_by=lambda returned, relevant: _results(returned, relevant)[0] < relevant.sum(),
 )
@@ -455,8 +455,8 @@ balanced_subset = Exercise(
 
 
 @balanced_subset.mistake(
-    "You use an item more than once, which adds no evidence. Cut the large classes down, and "
-    "if you draw at random, pass replace=False.",
+    "A position occurs more than once, which adds no evidence. Cut the large classes down, and "
+    "give positions in the whole of y_true. If you draw at random, pass replace=False.",
     shown_by=lambda positions, y_true: len(set(positions)) < len(positions),
 )
 def repeats_items(y_true: Array) -> Array:

@@ -103,8 +103,8 @@ def counts_once(y_true: Any, y_pred: Any, labels: Any) -> Array:
 
 
 @confusion_matrix.mistake(
-    "All your rows are alike. `[[0] * k] * k` holds the same list k times, so a count in one row "
-    "shows in every row. Start from np.zeros instead."
+    "All your rows are alike: each count shows in every row. If you start from `[[0] * k] * k`, "
+    "that holds the same list k times: use np.zeros. Otherwise, check your row index."
 )
 def one_row_shared(y_true: Any, y_pred: Any, labels: Any) -> Any:
     return [_table(y_true, y_pred, labels).sum(axis=0)] * len(labels)
@@ -296,8 +296,8 @@ def abandoned_class_skipped(y_true: Any, y_pred: Any) -> float:
 
 
 @macro_f1.mistake(
-    "You go through precision and recall, which can be 0/0, and one NaN spoils the mean. "
-    "F1 = 2TP / (2TP + FP + FN) is defined for every class that occurs."
+    "You get NaN when a class has no true positive. If you go through precision and recall, a 0/0 "
+    "can spoil the mean. F1 = 2TP / (2TP + FP + FN) is defined for every class that occurs."
 )
 def undefined_precision(y_true: Any, y_pred: Any) -> float:
     scores = _class_f1(_table(y_true, y_pred))

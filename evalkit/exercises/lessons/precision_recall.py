@@ -64,8 +64,8 @@ _BORROWED = (
     "sklearn.precision_recall_fscore_support",
 )
 _WHOLE_LISTS = (
-    "It goes wrong only on lists. `y_true == positive` compares a whole list with one label, and "
-    "is simply False. Convert both lists with np.asarray first."
+    "It goes wrong on lists. The usual cause is comparing a whole list with one label, as in "
+    "`y_true == positive`, which is simply False. Convert both lists with np.asarray first."
 )
 _UNDEFINED = "0/0 is no score, good or bad: there was nothing to measure. Return float('nan')."
 _ZERO = "Only the numerator is 0 here, which is a real score of 0. NaN is for a denominator of 0."
@@ -422,7 +422,7 @@ _slip(
     f1,
     "half_of_f1",
     lambda tp, fp, fn, tn: _ratio(tp, 2 * tp + fp + fn),
-    "Your results are half of F1, so a perfect model would score 0.5. The numerator lacks its 2.",
+    "Your results are half of F1, so a perfect model would score 0.5. A factor of 2 is missing.",
 )
 _slip(
     f1,
@@ -434,8 +434,8 @@ _slip(
     f1,
     "through_precision_and_recall",
     lambda tp, fp, fn, tn: 2 * tp / (2 * tp + fp + fn) if tp else math.nan,
-    "You get NaN whenever TP is 0, as happens if you go through precision and recall. A model "
-    "that makes errors and has no hit scores 0. Use the formula with the counts.",
+    "You get NaN for a model that makes errors and has no hit, but its F1 is 0. That can happen if "
+    "you go through precision and recall, or test only TP for 0. Use the formula with the counts.",
 )
 _slip(
     f1, "zero_when_undefined", lambda tp, fp, fn, tn: 2 * tp / max(2 * tp + fp + fn, 1), _UNDEFINED

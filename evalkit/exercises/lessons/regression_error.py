@@ -90,7 +90,8 @@ def root_before_mean(y_true: Any, y_pred: Any) -> float:
 
 
 @rmse.mistake(
-    "You average the errors before you square them, so they still cancel. Square each error first."
+    "Your results match the size of the mean error, in which errors of opposite sign cancel. "
+    "Square each error before you average."
 )
 def mean_before_square(y_true: Any, y_pred: Any) -> float:
     return np.sqrt(np.mean(_errors(y_true, y_pred)) ** 2)
@@ -148,7 +149,7 @@ def total_error(y_true: Any, y_pred: Any) -> float:
     return np.sum(np.abs(_errors(y_true, y_pred)))
 
 
-@mae.mistake("You take a root at the end, as in RMSE. Nothing was squared, so leave it out.")
+@mae.mistake("Your results match the root of the MAE. Unlike RMSE, MAE takes no root at the end.")
 def needless_root(y_true: Any, y_pred: Any) -> float:
     return math.sqrt(evalkit.mae(y_true, y_pred))
 
@@ -466,8 +467,8 @@ def mirrored(y_true: Array, target: float) -> Array:
 
 
 @correlated_but_wrong.mistake(
-    "You multiply y_true by a factor, so the errors grow with the values themselves, and do not "
-    "have the RMSE that you need. It is easier to give every item the same error.",
+    "Your predictions are y_true times a factor, and that factor does not give the RMSE that you "
+    "need. It is easier to give every item the same error.",
     shown_by=lambda y_pred, y_true, target: same(y_pred * y_true[0], y_true * y_pred[0]),
 )
 def stretched_from_zero(y_true: Array, target: float) -> Array:

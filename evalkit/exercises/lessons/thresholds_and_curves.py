@@ -294,7 +294,8 @@ def first_step_missing(y_true: Array, scores: Array) -> float:
 
 
 @average_precision.mistake(
-    "You start from the lowest score. NumPy sorts upwards, so reverse the order with [::-1].",
+    "Your result matches going from the lowest score to the highest. Start from the highest. "
+    "NumPy sorts upwards, so its order needs reversing exactly once, as with [::-1].",
     shown_by=lambda area, y_true, scores: (
         same(area, _summed_upwards(y_true, scores))
         or same(area, evalkit.average_precision(y_true, -scores))
@@ -481,8 +482,9 @@ def too_many_false_alarms(y_true: Array) -> Array:
 
 
 @high_auc_low_precision.mistake(
-    "Your positives score below most negatives. A higher score means 'more likely positive', and "
-    "score i must belong to y_true[i], wherever the positives stand.",
+    "Your AUC is below 0.5: negatives outscore positives more often than the reverse. A higher "
+    "score means 'more likely positive', and score i must belong to y_true[i], wherever the "
+    "positives stand.",
     shown_by=lambda scores, y_true: evalkit.roc_auc(y_true, scores) < 0.5,
 )
 def upside_down(y_true: Array) -> Array:
@@ -567,7 +569,8 @@ def _misled(explanation: str, restate: Any) -> None:
 
 
 @cheapest_choice.mistake(
-    "Every threshold that you try flags at least one item. Try one above all the scores as well.",
+    "Your threshold flags at least one item, but here it is cheapest to flag nothing. Make sure "
+    "that you try a threshold above all the scores, and check the cost that you compute for it.",
     shown_by=lambda choice, *task: (
         _options(*task)[0][2] == math.inf and choice[1] <= task[1][choice[0]].max()
     ),
