@@ -296,8 +296,8 @@ def abandoned_class_skipped(y_true: Any, y_pred: Any) -> float:
 
 
 @macro_f1.mistake(
-    "You get NaN when a class has no true positive. If you go through precision and recall, a 0/0 "
-    "can spoil the mean. F1 = 2TP / (2TP + FP + FN) is defined for every class that occurs."
+    "You get NaN here, where a class has no true positive. If you go through precision and recall, "
+    "a 0/0 can spoil the mean. F1 = 2TP / (2TP + FP + FN) is defined for every class that occurs."
 )
 def undefined_precision(y_true: Any, y_pred: Any) -> float:
     scores = _class_f1(_table(y_true, y_pred))
