@@ -93,8 +93,8 @@ def mean_time(function: Any, repeats: int, clock: Any) -> Any:
 
 
 @time_calls.mistake(
-    "You time all the calls together, which gives only their mean. Read the clock before and "
-    "after each call."
+    "Both of your numbers are the mean time, as happens if you time all the calls together. Read "
+    "the clock before and after each call, and return the minimum and the median."
 )
 def timed_together(function: Any, repeats: int, clock: Any) -> Any:
     return (np.mean(_each_call(function, repeats + 1, clock)[1:]),) * 2
@@ -374,7 +374,8 @@ rig_units = Exercise(
 
 
 @rig_units.mistake(
-    "A factor is negative, as its weight is. Work with the sizes of the weights, np.abs(w).",
+    "A factor is negative, but all must be above 0. If the sign comes from a weight, work with "
+    "the sizes of the weights, np.abs(w).",
     shown_by=lambda factors, X, y, ranking: np.any(factors < 0),
 )
 def keeps_the_sign(X: Array, y: Array, ranking: list[int]) -> Array:
@@ -401,7 +402,8 @@ def places_for_columns(X: Array, y: Array, ranking: list[int]) -> Array:
 
 
 @rig_units.mistake(
-    "Your factors are listed in the order of `ranking`. Return them in the order of the columns.",
+    "Your factors would work in another order. If you list them in the order of `ranking`, "
+    "return them in the order of the columns instead.",
     shown_by=lambda factors, X, y, ranking: _descends(
         _weights(X, y) / factors[np.argsort(ranking)], ranking
     ),
@@ -515,8 +517,8 @@ def _rise(model: Any, X: Array, y: Array, seeds: Any, *, restore: bool = True) -
 
 
 @shuffle_importance.mistake(
-    "Several columns are shuffled at once, so the rise is not that of one. Shuffle one column "
-    "of a fresh X.copy() each time: `table = X` makes no copy.",
+    "Several columns are changed in one table, so the rise is not that of one. For each shuffle, "
+    "make a fresh X.copy() inside the loops, and change only one column of it.",
     shown_by=lambda seen, _, X, *rest: any(len(at) > 1 for at, _ in _shuffles(seen, X)),
 )
 def never_restored(model: Any, X: Array, y: Array, repeats: int, seed: int) -> Array:
@@ -524,7 +526,8 @@ def never_restored(model: Any, X: Array, y: Array, repeats: int, seed: int) -> A
 
 
 @shuffle_importance.mistake(
-    "Your repeats are all the same shuffle. Make the generator once, outside the loops.",
+    "Your repeats are all the same shuffle. Make the generator once, outside the loops, and draw "
+    "a new shuffle in each repeat.",
     shown_by=lambda seen, _, X, y, repeats, seed: (
         len(_shuffles(seen, X)) > len({t.tobytes() for _, t in _shuffles(seen, X)}) == X.shape[1]
     ),

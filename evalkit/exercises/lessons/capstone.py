@@ -94,7 +94,8 @@ scrambled_scores = Exercise(
 
 
 @scrambled_scores.mistake(
-    "You shuffle X too. If items and labels move together, their link survives. Leave X alone.",
+    "evaluate does not get X as it came. If items and labels move together, their link survives. "
+    "Leave X alone, and shuffle only the labels.",
     shown_by=_moved,
 )
 def shuffles_both(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) -> Any:
@@ -103,8 +104,8 @@ def shuffles_both(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) ->
 
 
 @scrambled_scores.mistake(
-    "You draw new labels, which changes the sizes of the classes and with them the baseline. "
-    "Reorder the labels that you have.",
+    "The sizes of the classes change, and with them the baseline. That happens if you draw labels "
+    "with replacement. Reorder all the labels that you have.",
     shown_by=lambda seen, X, y, *_: _redrawn(seen, X, y) and set().union(*_orders(seen)) <= set(y),
 )
 def draws_labels(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) -> Any:
@@ -113,7 +114,7 @@ def draws_labels(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) -> 
 
 
 @scrambled_scores.mistake(
-    "You shuffle y in place, so the caller's true labels are lost. Shuffle a copy.",
+    "You change y in place, so the caller's true labels are lost. Shuffle a copy.",
     shown_by=lambda seen, X, y, *_: seen.evidence[1] != y.tolist(),
 )
 def destroys_the_labels(evaluate: Any, X: Array, y: Array, repeats: int, seed: int) -> Any:
@@ -197,8 +198,8 @@ def _evened(y: Array, part: Array, size: Any = max) -> Array:
 
 
 @balance_training.mistake(
-    "You balance the test set too. Copies there are counted twice, and make the test set look "
-    "larger than it is. Return it as it came.",
+    "A test set holds copies, as happens if you balance it too. They are counted twice, and make "
+    "the test set look larger than it is. Return it as it came.",
     shown_by=lambda result, y, folds: any(
         len(b) > len(d) and set(b) == set(d) for _, b, _, d in _paired(result, folds)
     ),
@@ -412,7 +413,7 @@ def weights_from_everything(weigher: Any, model: Any, X: Array, y: Array, folds:
 
 
 @weigh_inside.mistake(
-    "You fit the weigher again on the test items, labels and all. They get only `transform`, "
+    "You fit the weigher on the test items, labels and all. They get only `transform`, "
     "with the weights from training.",
     shown_by=lambda seen, *_: any(call[2] == sorted(call[3]) for call in seen.evidence),
 )

@@ -134,8 +134,8 @@ paired_fold_scores = Exercise(
 
 
 @paired_fold_scores.mistake(
-    "Each learner has its own shuffle, so A's first fold holds other items than B's, and a hard "
-    "fold no longer cancels. Make the folds once.",
+    "A and B are scored on different folds, so a hard fold no longer cancels. Make the folds "
+    "once, and use them for both.",
     shown_by=lambda seen, X, y, k: (
         len(_folds(seen, "A")) == len(_folds(seen, "B")) and _folds(seen, "A") != _folds(seen, "B")
     ),
@@ -145,8 +145,9 @@ def two_shuffles(learner_a: Any, learner_b: Any, X: Array, y: Array, k: int) -> 
 
 
 @paired_fold_scores.mistake(
-    "The folds are shared, but the scores have been reordered. Sorting pairs A's best fold with "
-    "B's best, whichever those are, and makes the differences look steadier than they were.",
+    "The folds are shared, and the RMSEs are right. If you sort them, A's best fold is paired "
+    "with B's best, and the differences look steadier than they were. Keep the order of the "
+    "folds, and check that they test each item once and train on all the others.",
     shown_by=lambda seen, X, y, k: (
         len(seen.result[0]) == k
         and _folds(seen, "A") == _folds(seen, "B")
@@ -300,7 +301,8 @@ only_pairing_sees_it = Exercise(
 
 
 @only_pairing_sees_it.mistake(
-    "A constant difference has s = 0, and t divides by s. Add a small wobble with mean zero.",
+    "The paired p is NaN. A constant difference causes that: it has s = 0, and t divides by s. "
+    "If a − b is constant, add a small wobble with mean zero.",
     shown_by=lambda pair, k, gap: math.isnan(evalkit.paired_t_test(*pair).pvalue),
 )
 def constant_difference(k: int, gap: float) -> Any:
@@ -317,8 +319,8 @@ def folds_too_alike(k: int, gap: float) -> Any:
 
 
 @only_pairing_sees_it.mistake(
-    "The differences vary too much for the paired test. With three folds, p < 0.001 takes a t "
-    "above 31, so keep the wobble to a tiny fraction of the gap.",
+    "The differences vary too much, compared with their mean. With three folds, p < 0.001 takes "
+    "a t above 31, so make their mean the gap, and keep the wobble to a tiny fraction of it.",
     shown_by=lambda pair, k, gap: evalkit.paired_t_test(*pair).pvalue >= 0.001,
 )
 def differences_too_noisy(k: int, gap: float) -> Any:
@@ -386,7 +388,8 @@ def interval_spread_over_k(a: Array, b: Array, confidence: float) -> Any:
 
 
 @difference_interval.mistake(
-    "Your ends are the wrong way round. The quantile of the lower tail is negative: t* is its size."
+    "Your ends are the wrong way round: the lower one comes first. If your t* is the quantile of "
+    "the lower tail, it is negative, so take its absolute value."
 )
 def ends_reversed(a: Array, b: Array, confidence: float) -> Any:
     return _around(a, b, _quantile((1 - confidence) / 2, len(a) - 1) * _standard_error(a, b))
@@ -459,7 +462,7 @@ any_gap_any_p = Exercise(
 
 
 @any_gap_any_p.mistake(
-    "Your p is twice the target, because you put all of it in one tail. Each tail holds p/2.",
+    "Your p is twice the target, as happens if you put all of it in one tail. Each tail holds p/2.",
     shown_by=lambda a, b, gap, p: same(evalkit.paired_t_test(a, b).pvalue, 2 * p),
 )
 def aims_at_one_tail(b: Array, gap: float, p: float) -> Array:
@@ -475,7 +478,8 @@ def forgets_root_k(b: Array, gap: float, p: float) -> Array:
 
 
 @any_gap_any_p.mistake(
-    "You scale the wobble by a standard deviation over k, but the test uses k − 1: ddof=1.",
+    "Your differences have the right standard deviation only if it divides by k. The test "
+    "divides by k − 1: ddof=1.",
     shown_by=lambda a, b, gap, p: _spread_is_off_by((1 - 1 / len(b)) ** -0.5, a, b, gap, p),
 )
 def wobble_over_k(b: Array, gap: float, p: float) -> Array:
@@ -483,7 +487,7 @@ def wobble_over_k(b: Array, gap: float, p: float) -> Array:
 
 
 @any_gap_any_p.mistake(
-    "What you add to b does not average to the gap. Return b + gap + a wobble whose mean is zero.",
+    "Your result minus b does not average to the gap. Return b + gap + a wobble with mean zero.",
     shown_by=lambda a, b, gap, p: not math.isclose(_gap(a, b), gap, rel_tol=0.01),
 )
 def wobble_off_centre(b: Array, gap: float, p: float) -> Array:
@@ -556,7 +560,8 @@ def significant_means_large(a: Array, b: Array, margin: float) -> str:
 
 
 @practical_verdict.mistake(
-    "You go by the mean difference alone, so you are never undecided. Use the interval's ends."
+    "Your verdicts are those that the mean difference alone gives, so you are never undecided. "
+    "Use the ends of the 95% interval."
 )
 def goes_by_the_mean(a: Array, b: Array, margin: float) -> str:
     return _decide(_gap(a, b), _gap(a, b), margin)

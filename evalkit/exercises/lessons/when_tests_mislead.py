@@ -366,8 +366,8 @@ bootstrap_differences = Exercise(
 
 
 @bootstrap_differences.mistake(
-    "You draw without replacement, so n items can only be the same test set in a new order. "
-    "Draw n items, and let an item come more than once.",
+    "No resample holds an item twice. If you draw without replacement, n items can only be the "
+    "same test set in a new order. Draw n items, and let an item come more than once.",
     shown_by=lambda seen, n, count, seed: _draws(seen, n, "A") and _never_repeats(seen, n),
 )
 def only_shuffles(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Generator) -> Any:
@@ -389,7 +389,8 @@ def two_draws(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Gener
 
 
 @bootstrap_differences.mistake(
-    "The predictions have come apart from their truths. Index y_true with the same positions.",
+    "The predictions have come apart from their truths. Index y_true, pred_a and pred_b with the "
+    "same positions.",
     shown_by=lambda seen, n, count, seed: _has_truth_first(seen, n) and not _aligned(seen),
 )
 def truth_left_behind(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Any) -> Any:
@@ -398,7 +399,8 @@ def truth_left_behind(y: Array, a: Array, b: Array, measure: Any, count: int, rn
 
 
 @bootstrap_differences.mistake(
-    "Every round gets the same resample. Draw inside the loop, from the `rng` that you are given.",
+    "A is scored on just one distinct resample. Draw a new one in each round, from the `rng` "
+    "that you are given, and score both models on it.",
     shown_by=lambda seen, n, count, seed: len(set(map(tuple, _draws(seen, n, "A")))) == 1,
 )
 def one_resample(y: Array, a: Array, b: Array, measure: Any, count: int, rng: Generator) -> Any:
@@ -475,8 +477,8 @@ def left_sorted(pvalues: Array) -> Array:
 
 
 @holm_adjust.mistake(
-    "You apply the sorting order a second time, which does not undo it. Assign through it "
-    "instead: adjusted[order] = values."
+    "The values are right, but in the wrong places. Applying the sorting order a second time "
+    "does not undo it. Assign through it: adjusted[order] = values."
 )
 def sorted_twice(pvalues: Array) -> Array:
     return left_sorted(pvalues)[np.argsort(pvalues)]
