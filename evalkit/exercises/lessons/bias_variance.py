@@ -68,7 +68,8 @@ def highest_power_first(x: Array, y: Array, x_new: float, y_new: float) -> Array
 
 
 @perfect_but_wild.mistake(
-    "The training error is zero, but nothing steers the curve at x_new. Make that a point to fit.",
+    "The training error is zero, but the curve must also pass through (x_new, y_new). Make that "
+    "one more point to fit.",
     shown_by=lambda weights, x, y, x_new, y_new: _hits(weights, x, y),
 )
 def new_point_left_out(x: Array, y: Array, x_new: float, y_new: float) -> Array:
@@ -433,8 +434,8 @@ tame_polynomial = Exercise(
 
 
 @tame_polynomial.mistake(
-    "The penalty is chosen by something other than its fit's error on the dev set. You return the "
-    "smallest, which wins on the items that were fitted, and also if all the scores are equal.",
+    "Your penalty is 1e-8 or less, but a larger one does better on the dev set. The smallest wins "
+    "if you score the items that were fitted, and also if all the scores are equal.",
     when=lambda penalty, *data: 0 <= penalty <= 1.01e-8,
 )
 def judged_on_training(*data: Any) -> float:
@@ -453,7 +454,8 @@ def highest_error(*data: Any) -> float:
 
 
 @tame_polynomial.mistake(
-    "That is the lowest dev RMSE. Return the penalty that reaches it.",
+    "That number is close to the lowest dev RMSE. If it is the error, return the penalty that "
+    "reaches it instead.",
     shown_by=lambda penalty, *data: 0.95 < penalty / _dev_errors(_PENALTIES, *data).min() < 1.05,
 )
 def returns_the_error(*data: Any) -> float:
@@ -470,8 +472,8 @@ def no_small_penalties(*data: Any) -> float:
 
 
 @tame_polynomial.mistake(
-    "A larger penalty does better. The best one depends on the data, so search the whole range, "
-    "up to 100.",
+    "A larger penalty does better, so your search either does not try it or does not choose it. "
+    "The best one depends on the data, so search the whole range, up to 100.",
     shown_by=lambda penalty, *data: 1.01e-8 < penalty < _best_penalty(_PENALTIES, *data),
 )
 def no_large_penalties(*data: Any) -> float:

@@ -182,7 +182,7 @@ def highest_error(make: Function, settings: Any, X: Array, y: Array, folds: Any,
 
 
 @tune_and_predict.mistake(
-    "Your predictions come from a model that saw only one round's training items. Once the "
+    "You predict X_new with a model that was fitted on only some of the items. Once the "
     "setting is chosen, fit a new model on all the items.",
     shown_by=lambda seen, settings, X, y, folds, X_new: any(
         asked == X_new[:, 0].tolist() and len(fitted) < len(y)
@@ -196,8 +196,8 @@ def no_refit(make: Function, settings: Any, X: Array, y: Array, folds: Any, new:
 
 @known_by_result(
     tune_and_predict,
-    "You find the best setting, but the final model has the last one that you tried. Make it "
-    "from the winner, not from the loop's variable.",
+    "You return the best setting, but your predictions are those of the last one in `settings`. "
+    "Make the final model from the winner. After a loop, its variable holds the last setting.",
 )
 def refits_the_last(make: Function, settings: Any, X: Array, y: Array, folds: Any, new: Any) -> Any:
     return _tuned(make, settings, X, y, folds, new)[0], make(settings[-1]).fit(X, y).predict(new)
@@ -216,7 +216,9 @@ def training_error(make: Function, settings: Any, X: Array, y: Array, folds: Any
 
 
 @known_by_result(
-    tune_and_predict, "In a tie you keep the last setting. Keep the first: compare with <, not <=."
+    tune_and_predict,
+    "In a tie you keep the last setting. Keep the first, as np.argmin does. Usual causes are <= "
+    "in place of <, and a tie broken by the settings' values.",
 )
 def last_of_a_tie(make_model: Function, settings: Any, *rest: Any) -> Any:
     return _tuned(make_model, settings[::-1], *rest)
@@ -247,8 +249,9 @@ def _chooses_wrongly(seen: Seen, settings: list[float], *data: Any) -> bool:
 
 
 @tune_and_predict.mistake(
-    "You try every setting on every fold, but do not return the one with the lowest mean MSE. "
-    "Give each setting the mean of its own folds' scores, and compare those means.",
+    "You try every setting on every fold, but do not return the first one with the lowest mean "
+    "MSE. Compare the settings by the means of their own folds' scores. If the means tie, keep "
+    "the one that comes first in `settings`.",
     shown_by=_chooses_wrongly,
 )
 def judged_by_one_fold(make: Any, settings: Any, X: Array, y: Array, folds: Any, new: Array) -> Any:
@@ -327,8 +330,8 @@ def reports_accuracy(X: Array, y: Array) -> Any:
 
 
 @pick_genes.mistake(
-    "You have ranked the 50 patients. To get one number for each gene, average over the rows, "
-    "with axis=0.",
+    "Your positions are all below 50, as they are if you rank the 50 patients. To get one number "
+    "for each gene, average over the rows, with axis=0.",
     shown_by=lambda seen, seed: 0 < len(seen.result[0]) <= 50 and max(seen.result[0]) < 50,
 )
 def ranks_the_patients(X: Array, y: Array) -> Any:
@@ -414,8 +417,8 @@ def selects_on_the_test(select: Function, make: Function, X: Array, y: Array, *r
 
 @known_by_result(
     select_and_validate,
-    "You select once, on the first round's training set. Those items are the test items of all "
-    "the other rounds, so select afresh in each.",
+    "Every round uses the columns selected on the first round's training set. Those items are the "
+    "test items of all the other rounds, so select afresh in each.",
 )
 def selects_once(select: Function, make: Function, X: Any, y: Any, folds: Any, measure: Any) -> Any:
     columns = select(X[folds[0][0]], y[folds[0][0]])
@@ -475,8 +478,8 @@ best_by_luck = Exercise(
 
 
 @best_by_luck.mistake(
-    "That is the average candidate. Take the best within each contest, and average only then. "
-    "Every candidate needs tosses of its own.",
+    "That is about 0.5, the accuracy of an average candidate. Take the best within each contest, "
+    "and average only then. Every candidate needs tosses of its own.",
     when=lambda accuracy, n, m: abs(accuracy - 0.5) <= 0.015,
 )
 def average_candidate(n: int, m: int) -> float:
@@ -484,8 +487,8 @@ def average_candidate(n: int, m: int) -> float:
 
 
 @best_by_luck.mistake(
-    "That is the best of n candidates on m items. Average over the n items first, and then take "
-    "the best of the m candidates.",
+    "That is close to the best of n candidates on m items. Check that n and m are not swapped: "
+    "average over the n items first, and then take the best of the m candidates.",
     when=lambda accuracy, n, m: abs(accuracy - _expected_best(m, n)) <= 0.015,
 )
 def items_for_candidates(n: int, m: int) -> float:
@@ -505,8 +508,8 @@ def best_of_all_contests(n: int, m: int) -> float:
 
 
 @best_by_luck.mistake(
-    "That is the accuracy of one winner, since it is a whole number of right answers out of n. "
-    "Average the winners of many contests, each with new tosses.",
+    "That is a whole number of right answers out of n, like the accuracy of one winner. Take the "
+    "mean over the winners of many contests, each with new tosses, and do not round it.",
     when=lambda accuracy, n, m: 0 < accuracy < 1 and same(accuracy * n, float(round(accuracy * n))),
 )
 def one_contest(n: int, m: int) -> float:

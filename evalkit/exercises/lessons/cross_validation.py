@@ -37,7 +37,10 @@ _VALIDATORS = (
     "sklearn.cross_val_score",
     "sklearn.cross_val_predict",
 )
-_SWAPPED = "Your pairs are (test, train). The training positions come first."
+_SWAPPED = (
+    "Your training parts hold each item only once, as test folds should. If your pairs are "
+    "(test, train), swap them. The first part must hold every item outside the test fold."
+)
 
 
 def _once_each(tested: Array, n: int) -> Faults:
@@ -133,8 +136,8 @@ def drops_the_remainder(n: int, k: int) -> Splits:
 
 
 @kfold.mistake(
-    "One fold is left with far more or fewer items than the others, yet its score will count as "
-    "much as theirs. Give the n % k spare items to different folds.",
+    "The sizes of your folds differ by more than 1, yet every fold's score will count equally. "
+    "Give each fold n // k items, and the n % k spare items to different folds.",
     shown_by=_kfold_shows("sizes"),
 )
 def last_fold_takes_the_rest(n: int, k: int) -> Splits:
@@ -153,7 +156,8 @@ def draws_every_fold_anew(n: int, k: int) -> Splits:
 
 
 @kfold.mistake(
-    "The test items are still in the training set, so every score would be a training score.",
+    "A pair has test items in its training set, so the model would be scored on items that it has "
+    "seen. Train only on the items outside the test fold.",
     shown_by=_kfold_shows("overlap"),
 )
 def trains_on_everything(n: int, k: int) -> Splits:
@@ -372,7 +376,7 @@ def ignores_the_labels(y: Array, k: int) -> Any:
 
 
 @stratified_kfold.mistake(
-    "Each class is shared out evenly, but the same folds get the spare items of every class. "
+    "Each class is shared out evenly, but some folds get too many of the classes' spare items. "
     "Start dealing each class at the fold where the last one stopped.",
     shown_by=_stratified_shows("sizes"),
 )
@@ -395,7 +399,8 @@ def positions_within_the_class(y: Array, k: int) -> Splits:
 
 
 @stratified_kfold.mistake(
-    "Some items are never tested. The items left over when a class is divided by k need a fold.",
+    "Every item must be tested once. Check that the items left over when a class is divided by k "
+    "get a fold too.",
     when=lambda splits, y, k: (
         sum(len(test) for _, test in splits)
         == sum(size - size % k for size in np.unique(y, return_counts=True)[1])
@@ -473,7 +478,7 @@ perfect_until_grouped = Exercise(
 
 
 @perfect_until_grouped.mistake(
-    "A label that no other group has could never be predicted, which is too easy. With two "
+    "Use only the labels 0 and 1. A separate label for each group would be too easy. With two "
     "labels, it is the order of the groups along the line that must mislead.",
     when=_stranger_shows("labels"),
 )
@@ -514,8 +519,8 @@ def listed_group_by_group(groups: Array) -> Any:
 
 
 @perfect_until_grouped.mistake(
-    "You describe the groups, but the data set is made of items. Give every item its group's "
-    "value and label.",
+    "Your x has as many values as there are groups, but the data set is made of items. Give every "
+    "item its group's value and label.",
     shown_by=lambda data, groups: len(data[0]) == len(set(groups)),
 )
 def one_row_for_each_group(groups: Array) -> Any:
@@ -601,8 +606,8 @@ def folds_of_one_hit(y_true: Array, y_pred: Array, k: int) -> Any:
 
 
 @flattering_folds.mistake(
-    "Some items are in no fold. The misses, the false positives and the true negatives all need "
-    "a place: the mean can flatter without hiding any of them.",
+    "Some items are in no fold. Every item needs a place, whatever its label and its prediction: "
+    "the mean can flatter without hiding any of them.",
     shown_by=_flattery_shows("never"),
 )
 def hides_the_misses(y_true: Array, y_pred: Array, k: int) -> Any:

@@ -143,7 +143,10 @@ def differences_cancel(X: Array, y: Array, X_new: Array) -> Any:
     return y[np.abs(_gaps(X, X_new).sum(axis=2)).argmin(axis=1)]
 
 
-@nearest_neighbour.mistake("In a tie you take the last item. Replace the best only on <, not <=.")
+@nearest_neighbour.mistake(
+    "In a tie you take the last item. Take the first, as np.argmin does. If you use a loop, "
+    "replace the best only on <, not <=."
+)
 def last_of_the_nearest(X: Array, y: Array, X_new: Array) -> Any:
     return y[::-1][_squares(X[::-1], X_new).argmin(axis=1)]
 
@@ -295,8 +298,8 @@ def _cut(order: Array, n_dev: int, n_test: int) -> tuple[Array, Array, Array]:
 
 
 _UNSEEDED = (
-    "Your shuffle does not come from the seed, so nobody could repeat your experiment. Draw from "
-    "np.random.default_rng(seed), made inside the function."
+    "The same seed gives different splits, so nobody could repeat your experiment. Take every "
+    "random draw from np.random.default_rng(seed), made inside the function."
 )
 
 three_way_split = Exercise(
@@ -319,8 +322,9 @@ three_way_split = Exercise(
 
 
 @three_way_split.mistake(
-    "Your parts overlap, as they will if each is drawn separately or the slices cross. A model "
-    "would be scored on items that it has seen. Cut one shuffled order into three.",
+    "A position is used more than once. That happens if each part is drawn separately, if the "
+    "slices cross, or if you draw with replacement. A model could then be scored on items that it "
+    "has seen. Cut one shuffled order into three.",
     shown_by=_breaks(_three_parts, _Rule.OVERLAP),
 )
 def drawn_separately(n: int, n_dev: int, n_test: int, seed: int) -> Any:
@@ -329,8 +333,8 @@ def drawn_separately(n: int, n_dev: int, n_test: int, seed: int) -> Any:
 
 
 @three_way_split.mistake(
-    "Which items go where does not depend on the seed. Data often come sorted, so shuffle all n "
-    "positions with the seed that you are given, and only then cut.",
+    "At least one part holds the same items under five different seeds. Data often come sorted, "
+    "so shuffle all n positions with the seed that you are given, and only then cut.",
     shown_by=_breaks(_three_parts, _Rule.SEED_IGNORED),
 )
 def cut_in_order(n: int, n_dev: int, n_test: int, seed: int) -> Any:
@@ -665,7 +669,7 @@ _twin_symptom = partial(_breaks, _no_twins)
 
 
 @split_without_twins.mistake(
-    "Copies of one text land on both sides, so you are drawing items. Draw distinct texts, and "
+    "If you draw items, copies of one text can land on both sides. Draw distinct texts, and "
     "send all the copies of each to the same side.",
     when=lambda seen, texts, n_held, seed: (
         _twin_symptom(_Rule.COPIES_APART)(seen, texts, n_held, seed)
@@ -678,7 +682,7 @@ def draws_items(texts: list[str], n_held: int, seed: int) -> Any:
 
 
 @split_without_twins.mistake(
-    "Exact copies stay together, but 'Peru' and 'peru' do not, and the model cannot tell them "
+    "Texts such as 'Peru' and 'peru' seem to count as different, but the model cannot tell them "
     "apart. Lower-case the texts before you compare them.",
     when=lambda seen, texts, n_held, seed: (
         len({texts[i] for i in seen.result[1]}) == n_held
@@ -700,8 +704,8 @@ def drops_the_copies(texts: list[str], n_held: int, seed: int) -> Any:
 
 
 @split_without_twins.mistake(
-    "You always hold out the same texts, and the first in the file or the alphabet need not be "
-    "typical. Shuffle the distinct texts with the seed.",
+    "Five different seeds hold out the same texts. The first in the file or the alphabet need not "
+    "be typical, so shuffle the distinct texts with the seed that you are given.",
     shown_by=_twin_symptom(_Rule.SEED_IGNORED),
 )
 def first_texts(texts: list[str], n_held: int, seed: int) -> Any:
@@ -714,8 +718,8 @@ def texts_unseeded(texts: list[str], n_held: int, seed: int) -> Any:
 
 
 @split_without_twins.mistake(
-    "One text is drawn twice, so too few are held out. That happens if you draw from a list that "
-    "still holds the copies, and with rng.choice unless you pass replace=False.",
+    "Too few distinct texts are held out. One text can be drawn twice if you draw from a list that "
+    "still holds the copies, or with rng.choice unless you pass replace=False.",
     when=lambda seen, texts, n_held, seed: (
         _twin_symptom(_Rule.TEXT_COUNT)(seen, texts, n_held, seed)
         and 0 < len({texts[i].lower() for i in seen.result[1]}) < n_held
