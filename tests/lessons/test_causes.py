@@ -363,5 +363,29 @@ def test_a_new_shuffle_in_each_round_is_not_blamed_on_the_seed():
     ],
 )
 def test_a_slip_that_few_inputs_show_fails_the_visible_cases(name, cell):
-    verdict = check(name, "import evalkit", cell)
+    verdict = check(name, "import evalkit", cell, keep_arguments=True)
     assert not verdict.passed and not verdict.raised
+
+
+def test_an_edit_does_not_pass_by_turning_a_python_number_into_numpys():
+    cell = """
+        def specificity(y_true, y_pred, positive):
+            c = binary_counts(y_true, y_pred, positive=positive)
+            try:
+                return int(c.tn) / int(c.tn + c.fp)
+            except ZeroDivisionError:
+                return "nan"
+    """
+    verdict = check("specificity", "from evalkit import binary_counts", cell)
+    assert "text 'nan'" in verdict.explanation and Slip.SIZE not in verdict.explanation
+
+
+def test_a_seed_that_is_set_in_each_round_is_named():
+    cell = """
+        def best_by_luck(n, m):
+            best = []
+            for contest in range(500):
+                best.append(np.random.default_rng(0).binomial(n, 0.5, m).max() / n)
+            return np.mean(best)
+    """
+    assert Slip.SAME_SEED in check("best_by_luck", cell).explanation

@@ -53,7 +53,6 @@ def _predictions(rng: Generator) -> Iterator[Case]:
 _EXAMPLES = [
     Case(np.array(["de", "de", "nl", "sv"]), np.array(["de", "nl", "nl", "sv"])),
     Case(np.array([0, 0, 1, 2, 2]), np.array([0, 2, 1, 0, 1])),
-    Case(np.array([1, 0, 1, 2, 2, 0, 1]), np.array([0, 0, 1, 2, 1, 0, 1])),
     Case(["de", "nl", "nl"], ["de", "nl", "de"], about=_LISTS),
 ]
 _SCORERS = (
@@ -127,6 +126,7 @@ error_rate = Exercise(
     returns=Share(),
     reference=evalkit.error_rate,
     cases=_EXAMPLES,
+    later_cases=[Case(np.array([1, 0, 1, 2, 2, 0, 1]), np.array([0, 0, 1, 2, 1, 0, 1]))],
     hidden=_predictions,
     forbidden=_SCORERS,
     quantities=_COUNTED,

@@ -63,12 +63,8 @@ prove_a_winner = Exercise(
     "prove_a_winner",
     returns=Integer(),
     properties=_proves_it,
-    cases=[
-        _commission(1, "A", 0.01),
-        _commission(1, "B", 0.01),
-        _commission(2, "B", 1e-5),
-        _commission(3, "A", 0.01),  # A is ahead in the first studies, but not significantly.
-    ],
+    cases=[_commission(1, "A", 0.01), _commission(1, "B", 0.01), _commission(2, "B", 1e-5)],
+    later_cases=[_commission(3, "A", 0.01)],  # A is ahead at first, but not significantly.
     hidden=lambda rng: [_commission(int(rng.integers(10**6)), who, 1e-4) for who in "ABA"],
     hints=(
         "You cannot change the learners or the test. What can you try again and again?",

@@ -91,9 +91,20 @@ def _copied(value: Any) -> Any:
     return value.copy()
 
 
+def _keeping_python_numbers(step: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """A NumPy number can be divided by 0, which alone would make some answers pass."""
+
+    def apply(value: Any) -> Any:
+        result = step(value)
+        is_converted = type(value) in (int, float) and isinstance(result, np.generic)
+        return result.item() if is_converted else result
+
+    return apply
+
+
 #: Steps that students leave out: the kind of value, the step, the slip and the cost.
 _STEPS: list[tuple[Kind, Callable[..., ast.expr], Slip, float]] = [
-    (kind, tool(step), slip, cost)
+    (kind, tool(_keeping_python_numbers(step)), slip, cost)
     for kind, step, slip, cost in (
         (Kind.NUMERIC, np.abs, Slip.SIZE, LIKELY + 0.15),
         (Kind.NUMERIC, np.sqrt, Slip.POWER, LIKELY + 0.5),

@@ -51,6 +51,7 @@ class Slip(StrEnum):
     REPLACEMENT = "think about whether an item may be drawn twice"
     TYPE = "use another type of number"
     SEED = "take the random numbers from the seed"
+    SAME_SEED = "do not start from this fixed seed each time, since it repeats the same numbers"
     EXTRA = "leave out a part that does not belong"
     ROUNDING = "do not round or cut off the fraction"
     SIGN = "correct the sign"

@@ -247,7 +247,8 @@ def _fixed_numbers(node: ast.expr, value: float, scope: Scope) -> Options:
     parent = scope.parents[node]
     is_seed = isinstance(parent, ast.Call) and called_name(parent) in SEEDED
     for name in scope.named(Kind.NUMBER | Kind.TEXT):
-        slip = Slip.SEED if is_seed else Slip.PARAMETER
+        seeding = Slip.SEED if name.id in scope.definition.parameters else Slip.SAME_SEED
+        slip = seeding if is_seed else Slip.PARAMETER
         yield name, slip, COMMON if name.id in scope.definition.unread else POSSIBLE
     keyword = getattr(parent, "arg", "")
     if is_seed or keyword in ("seed", "random_state", "axis", "ddof"):

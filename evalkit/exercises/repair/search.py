@@ -14,7 +14,7 @@ from typing import Any
 from evalkit.exercises.judge import Judge
 from evalkit.exercises.probe import CallResult, Probe, silenced
 from evalkit.exercises.repair import candidates
-from evalkit.exercises.repair.edits import COMMON, LIKELY, RARE, Edit, Kind, Scope
+from evalkit.exercises.repair.edits import COMMON, LIKELY, RARE, Edit, Kind, Scope, Slip
 from evalkit.exercises.repair.program import Program
 from evalkit.exercises.repair.variants import TooSlow, Variants, call, random_state_kept
 from evalkit.exercises.shapes import Tuple, same
@@ -29,6 +29,7 @@ _PATIENT_SECONDS = 0.4
 #: Edits that cost up to this much more than a repair are tried too, to find rivals.
 _RIVAL_COST = 0.5
 _MOST_PAIRED_EDITS, _MOST_OF_A_KIND = 70, 12
+_SCALING = Slip.POWER, Slip.FACTOR, Slip.LOGARITHM
 
 
 @dataclass(frozen=True)
@@ -138,9 +139,9 @@ class Search:
             scope = Scope(definition, self.variants.parents, kinds, sorted(words))
             for edit in candidates.edits(scope, quantities, only_evaluated=only_evaluated):
                 edit.cost += candidates.HELPER_COST * (definition is not self.program.answer)
-                # Where many results pass, to change a value at each use may find one by luck.
-                edit.cost += COMMON * (exercise.reference is None and edit.places > 1)
-                edits.append(edit)
+                # Where many results pass, to scale a value at each use may find one by luck.
+                if exercise.reference or edit.places == 1 or edit.advice not in _SCALING:
+                    edits.append(edit)
         return sorted(edits, key=lambda edit: edit.cost)
 
     def _observe_kinds(self) -> dict[ast.AST, Kind]:
