@@ -351,6 +351,25 @@ def test_a_new_shuffle_in_each_round_is_not_blamed_on_the_seed():
             """,
         ),
         (
+            "recall",
+            """
+            def recall(y_true, y_pred, positive):
+                actual, flagged = np.array(y_true) == positive, np.array(y_pred) == positive
+                return (actual & flagged).sum() / actual.sum() if flagged.any() else np.nan
+            """,
+        ),
+        (
+            "weigh_inside",
+            """
+            def weigh_inside(weigher, model, X, y, folds):
+                scores = []
+                for train, test in folds:
+                    X = weigher.fit(X[train], y[train]).transform(X)
+                    scores.append(model.fit(X[train], y[train]).score(X[test], y[test]))
+                return scores
+            """,
+        ),
+        (
             "prove_a_winner",
             """
             def prove_a_winner(run_study, winner, level):

@@ -310,6 +310,9 @@ def cuts_by_threshold(y_true: Array, y_pred: Array, confidence: Array, m: int) -
     return np.mean((y_true == y_pred)[confidence >= np.sort(confidence)[-m]])
 
 
+_TWICE = "weighted twice"
+
+
 def _weigh_case(rng: Generator, n: int, k: int) -> Case:
     y = rng.permutation(np.arange(n) % 2)
     X = np.column_stack([np.arange(n), rng.normal(y, 1), np.zeros(n)])
@@ -319,7 +322,7 @@ def _weigh_case(rng: Generator, n: int, k: int) -> Case:
 
 def _watch_weights(answer: Any, X: Array, y: Array, folds: Any) -> tuple[Any, Any]:
     """An item is a row (number, value, stamp). The stamp tells which fit weighted it, if any."""
-    fits: list[Any] = [None]
+    fits: list[Any] = [None, _TWICE]
     log = []
 
     class Part:
@@ -333,7 +336,8 @@ def _watch_weights(answer: Any, X: Array, y: Array, folds: Any) -> tuple[Any, An
             return self
 
         def transform(self, X: Array) -> Array:
-            return X * [1, self.weight, 0] + [0, 0, self.stamp]
+            stamp = fits.index(_TWICE) if X[:, 2].any() else self.stamp
+            return X * [1, self.weight, 0] + [0, 0, stamp]
 
         def fit_transform(self, X: Array, y: Array) -> Array:
             return self.fit(X, y).transform(X)
@@ -367,6 +371,11 @@ def _weighs_inside(seen: Seen, X: Array, y: Array, folds: Any) -> None:
         )
         for part, source in zip(("training", "test"), weights_from, strict=True):
             require(source is not None, f"{fold} the {part} items were not weighted.")
+            require(
+                source != _TWICE,
+                f"{fold} the {part} items were weighted more than once. Start each fold from X "
+                "as it came, and give the weighted table another name.",
+            )
             require(
                 source == train.tolist(),
                 f"{fold} the {part} items' weights were not learnt from the training set alone.",
