@@ -28,10 +28,10 @@ lint: $(VENV)/.tests  ## Style, types, and the order of imports
 	$(BIN)/lint-imports --no-cache
 
 benchmarks: $(VENV)/.tests  ## The figures in docs/performance.md
-	for name in lessons soundness fairness reference grading term; do \
+	$(BIN)/python -m benchmarks.diagnosis tests/lessons/wrong --without-cause
+	for name in lessons soundness fairness reference term grading; do \
 		$(BIN)/python -m benchmarks.$$name || exit 1; \
 	done
-	$(BIN)/python -m benchmarks.diagnosis tests/lessons/wrong --without-cause
 
 new-enough-python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit( \
