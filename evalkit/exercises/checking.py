@@ -176,8 +176,9 @@ def _with_line(verdict: Verdict, repair: Repair | None) -> Verdict:
     if repair is None or repair.rival or repair.only_part:
         return verdict
     (edit,) = repair.edits
-    # An exchange, or a whole right quantity, can undo a mistake that was made anywhere else.
-    if not edit.is_plain or edit.places > 1 or edit.advice is Slip.ORDER or edit.quantity:
+    # To use other values in one place can undo a mistake that was made where they were set.
+    uses_other_values = edit.advice in (Slip.ORDER, Slip.VARIABLE) or edit.quantity
+    if not edit.is_plain or edit.places > 1 or uses_other_values:
         return verdict
     return replace(verdict, source=_source(repair))
 

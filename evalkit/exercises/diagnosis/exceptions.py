@@ -180,6 +180,12 @@ _MEANINGS = (
     ),
     (
         "AttributeError",
+        r"'_\w+' object has no attribute '(\w+)'",
+        "The object that the check passes in has no `{0}`. If it is a model, call its `fit` before "
+        "you predict. Use only the methods that the task names.",
+    ),
+    (
+        "AttributeError",
         r"'([\w.]+)'(?: object)? has no attribute '(\w+)'",
         "`{0}` has nothing called `{1}`. Either the name is wrong, or the value before the dot "
         "is not the kind of thing that the line expects.",

@@ -312,8 +312,8 @@ pick_genes = Exercise(
 
 
 @pick_genes.mistake(
-    "These genes tell the groups apart too little. Rank the genes by the gap between the ill "
-    "and the healthy, and remember that np.argsort puts the smallest first.",
+    "These genes tell the groups apart too little. Check each step: which rows you take as the "
+    "ill and the healthy, the gap between their means, and which end of np.argsort you keep.",
     shown_by=lambda seen, seed: same(seen.result[1], _panel_error(seen, seed)),
 )
 def ranks_without_the_labels(X: Array, y: Array) -> Any:
