@@ -6,6 +6,7 @@ import shlex
 import socket
 import subprocess
 import sys
+import time
 import sysconfig
 import venv
 
@@ -118,7 +119,9 @@ def test_jupyterlab_starts_as_root_on_localhost_only(tmp_path):
         try:
             assert any("Use Control-C" in said for said in start.stderr)
             (lab,) = start.children()
-            addresses = {c.laddr for c in lab.net_connections() if c.status == "LISTEN"}
+            addresses, deadline = set(), time.monotonic() + 60
+            while not addresses and time.monotonic() < deadline:  # It listens a moment later.
+                addresses = {c.laddr for c in lab.net_connections() if c.status == "LISTEN"}
             assert addresses == {("127.0.0.1", port)}
         finally:
             for child in start.children():

@@ -180,7 +180,7 @@ def _has_moodle_number(candidate: Candidate) -> bool:
 def _settles(ruling: Ruling, unusable: Candidate) -> bool:
     """Whether a ruling is on this file's assignment, or on later work in a plain folder."""
     counted, copy = ruling.candidate, unusable.copy
-    if counted.assignment is unusable.assignment:
+    if any(each.assignment is unusable.assignment for each in (counted, *ruling.others)):
         return True
     if unusable.assignment.is_stated and counted.lesson in unusable.assignment.lessons:
         return True
