@@ -6,8 +6,8 @@ import shlex
 import socket
 import subprocess
 import sys
-import time
 import sysconfig
+import time
 import venv
 
 import psutil
