@@ -203,6 +203,12 @@ def test_the_instructors_choice_stands_until_the_student_hands_in_again():
     assert ann(first, chosen=("1:", ["1:a"])) == {"1": "1:a"}
 
 
+def test_an_unreadable_file_before_a_resubmission_raises_no_second_question():
+    files = enumerate(("1:a", "pdf", "1:b"), 1)
+    downloads = [download("canvas", day, ann=hers, bo="1:a@1") for day, hers in files]
+    assert ann(*downloads, chosen=("1:c", ["1:a"])) == {"1": Problem.RESUBMITTED}
+
+
 def test_a_chosen_folder_with_two_notebooks():
     assert ann(chosen=("1:a,1:ab", [])) == {"1": "1:ab"}
     assert ann(chosen=("1:a,1:b", [])) == {"1": Problem.RIVALS}
