@@ -214,7 +214,7 @@ def grade(
         bool, Option("--regrade", help="Run the notebooks again, even if nothing has changed.")
     ] = False,
     jobs: Annotated[
-        int | None, Option(min=1, help="Notebooks at once. Default: enough to use all cores.")
+        int | None, Option(min=1, help="Most notebooks at once. Default: enough to use all cores.")
     ] = None,
     unconfined: Annotated[
         bool, Option("--unconfined", help="Run students' code with all your rights.")

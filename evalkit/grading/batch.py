@@ -4,7 +4,7 @@ import logging
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, as_completed
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -48,7 +48,7 @@ class Batch:
         self._bases: dict[Key, str] = {}
         self._projects: dict[Key, ProjectWork] = {}
 
-    def run(self, due: Sequence[Choice], jobs: int) -> None:
+    def run(self, due: Sequence[Choice]) -> None:
         for lesson in sorted({choice.lesson for choice in due}):
             self._ready[lesson] = self._prepare(lesson)
         tables = self.session.book.tables
@@ -58,22 +58,14 @@ class Batch:
 
                 self._projects[choice.key] = project_work.ProjectWork(self.session, choice)
             self._bases[choice.key] = tables.basis(self._ready[choice.lesson].basis, *choice.key)
-        # A child waits for its supervising thread between cells, so threads must take turns fast.
-        sys.setswitchinterval(0.0002)
         done: list[_Done] = []
         committed = time.monotonic()
-        with ThreadPoolExecutor(jobs) as pool:
-            futures = as_completed([pool.submit(self._grade, choice) for choice in due])
-            try:
-                for future in _with_progress(futures, len(due)):
-                    done.append(future.result())
-                    if time.monotonic() - committed > _SECONDS_BETWEEN_COMMITS:
-                        self._commit(done)
-                        committed = time.monotonic()
-            except BaseException:
-                pool.shutdown(wait=False, cancel_futures=True)
-                self.sandbox.halt()
-                raise
+        with self.session.workers.started(self._grade, due, self.sandbox) as futures:
+            for future in _with_progress(as_completed(futures), len(due)):
+                done.append(future.result())
+                if time.monotonic() - committed > _SECONDS_BETWEEN_COMMITS:
+                    self._commit(done)
+                    committed = time.monotonic()
         self._commit(done)
 
     def _prepare(self, name: str) -> _Ready:

@@ -5,8 +5,6 @@ import shutil
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-import psutil
-
 from evalkit import content
 from evalkit.course.errors import CourseError
 from evalkit.course.lessons import select
@@ -16,6 +14,7 @@ from evalkit.grading.batch import Batch
 from evalkit.grading.model import Choice, Limits, counted
 from evalkit.grading.receive import Delivery, Receipt, Receiver
 from evalkit.grading.run.sandbox.process import Sandbox
+from evalkit.grading.run.workers import Workers
 from evalkit.grading.session import Session, grader_version
 
 _log = logging.getLogger(__name__)
@@ -54,6 +53,7 @@ def grade(
         settings = opened.book.settings
         settings.set("limits", settings.get("limits", {}) | dict(limits or {}))
         sandbox.limits = opened.limits
+        opened.workers = Workers(jobs) if jobs else Workers.for_all_cores()
         scratch = opened.course.scratch
         shutil.rmtree(scratch, ignore_errors=True)
         scratch.mkdir(exist_ok=True)
@@ -61,7 +61,7 @@ def grade(
             delivery = Delivery(download, student, lessons, platform) if download else None
             receipt = Receiver(opened).receive(delivery)
             due = _due(opened, receipt, (lessons or opened.lessons) if regrade else ())
-            Batch(opened, sandbox).run(due, jobs or _default_jobs())
+            Batch(opened, sandbox).run(due)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
         unchanged = receipt.delivered - {choice.key for choice in due}
@@ -72,13 +72,6 @@ def grade(
         summary = [*made, *opened.messages, counts, *_publish(opened, receipt)]
         _log.info("grade %s\n%s", download or "", "\n".join(summary))
         return summary
-
-
-def _default_jobs() -> int:
-    """One more than there are cores, since a notebook often waits for its supervising thread."""
-    process = psutil.Process()
-    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count()
-    return cores + (cores > 1)
 
 
 def _due(opened: Session, receipt: Receipt, regrade: Collection[str]) -> list[Choice]:

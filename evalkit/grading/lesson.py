@@ -93,6 +93,11 @@ class Lesson:
         return digest([self.texts, self.roles, list(self.by_grade_id)])
 
     @cached_property
+    def given_code(self) -> set[str]:
+        """The source notebook's cells, as `normalise_code` gives them."""
+        return {normalise_code(cell["source"]) for cell in self.source}
+
+    @cached_property
     def _in_releases(self) -> list[versions.Fingerprint]:
         released = versions.Store(versions.RELEASED).read(self.name)
         return [cell for version in released for cell in version.cells]

@@ -73,7 +73,7 @@ class Receiver:
         if delivery is None:
             return Receipt(self.refresh())
         found, left_out = self._collect(delivery)
-        received = history.receive(self.course, found.uploads)
+        received = history.receive(self.course, found.uploads, self.session.workers)
         downloads = []
         if delivery.is_decision:
             self._decide(delivery, received)
@@ -145,7 +145,7 @@ class Receiver:
         return replace(student, platform_id="") if student.platform == "moodle" else student
 
     def _contents(self, files: list[File]) -> dict[File, Contents]:
-        return self.book.submissions.contents(files, self.reader)
+        return self.book.submissions.contents(files, self.reader, self.session.workers)
 
     def _decide(self, delivery: Delivery, received: list[Received]) -> None:
         for hand_in, _ in received:

@@ -24,6 +24,7 @@ from evalkit.grading.marking.formgrader import Formgrader
 from evalkit.grading.marking.rules import Marked
 from evalkit.grading.model import Limits, Result, digest
 from evalkit.grading.reports.publish import Publisher, write_exchange_files
+from evalkit.grading.run.workers import Workers
 
 _log = logging.getLogger("evalkit")
 
@@ -46,6 +47,7 @@ class Session:
         self.course, self.book = course, book
         self.lessons: dict[str, Lesson] = {}
         self.formgrader = Formgrader(book, course, self.lessons)
+        self.workers = Workers()
         #: What the instructor should be told of opening the course.
         self.messages: list[str] = []
 
@@ -108,7 +110,9 @@ class Session:
         self.formgrader.show(submission.choice.key, submission)
 
     def publisher(self) -> Publisher:
-        return Publisher(self.course, self.book, self.lessons, self.basis, grader_version())
+        return Publisher(
+            self.course, self.book, self.lessons, self.basis, grader_version(), self.workers
+        )
 
     def refuse_if_due(self, lessons: Sequence[str]) -> None:
         """Marks and exports wait until every notebook that counts has been run."""

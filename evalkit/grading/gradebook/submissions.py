@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from evalkit.grading.gradebook.database import Settings
 from evalkit.grading.model import UNKNOWN, Choice, Item, Key, Problem, Student
+from evalkit.grading.run.workers import Workers
 from evalkit.grading.selection.contents import Contents, Kind, Reader, Work
 from evalkit.grading.selection.history import File
 
@@ -119,24 +120,29 @@ class Submissions:
         query = "UPDATE evalkit_run SET retry = ? WHERE student = ? AND lesson = ? AND retry != ?"
         self._db.execute(query, [retry, *key, retry])
 
-    def contents(self, files: Iterable[File], reader: Reader) -> dict[File, Contents]:
+    def contents(
+        self, files: Iterable[File], reader: Reader, workers: Workers
+    ) -> dict[File, Contents]:
         """What each file holds. A file is read again only if its lesson has changed."""
         rows = self._db.execute("SELECT file, basis, data FROM evalkit_contents")
         stored = {kept: (basis, data) for kept, basis, data in rows}
-        found = {}
-        for file in files:
-            key = _key(file)
+        keys = {file: _key(file) for file in files}
+        found, unread = {}, {}
+        for file, key in keys.items():
             basis, data = stored.get(key, (None, None))
-            contents = _contents(data) if data else None
-            if contents is None or reader.basis(contents) != basis:
-                contents = reader.examine(file)
-                data = json.dumps([contents.kind.name, *contents[1:]], default=sorted)
-                stored[key] = reader.basis(contents), data
-                self._db.execute(
-                    "REPLACE INTO evalkit_contents VALUES (?, ?, ?)", [key, *stored[key]]
-                )
-            found[file] = contents
-        return found
+            if data and reader.basis(contents := _contents(data)) == basis:
+                found[key] = contents
+            else:
+                unread[key] = file
+        examined = workers.map(reader.examine, list(unread.values()))
+        for key, contents in zip(unread, examined, strict=True):
+            data = json.dumps([contents.kind.name, *contents[1:]], default=sorted)
+            self._db.execute(
+                "REPLACE INTO evalkit_contents VALUES (?, ?, ?)",
+                [key, reader.basis(contents), data],
+            )
+            found[key] = contents
+        return {file: found[key] for file, key in keys.items()}
 
     def keep_contents(self, files: Iterable[File]) -> None:
         """Forget what any other file holds."""

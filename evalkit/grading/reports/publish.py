@@ -6,7 +6,7 @@ Each lesson's part is cached, so that a change in one lesson costs the same in a
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from evalkit.grading.members import Members
 from evalkit.grading.model import UNKNOWN, Choice, Result, Student, digest
 from evalkit.grading.reports import pages, similar, tables
 from evalkit.grading.reports.totals import Column, Grade, Totals
+from evalkit.grading.run.workers import Workers
 
 _LISTED = 15
 
@@ -104,6 +105,7 @@ class Publisher:
     lessons: Mapping[str, Lesson]
     basis: Callable[[str], str]  #: What a lesson's scores must have been based on to be current.
     grader: str
+    workers: Workers
 
     def write(self) -> Published:
         students, members = self.book.students(), self.book.members
@@ -220,6 +222,7 @@ class Publisher:
             book.submissions.choices(name),
             lambda student: _label(student, book.members),
             lesson,
+            self.workers,
         )
         part.similar, part.report["similar"], part.with_similar = astuple(listing)
         files.write(path, json.dumps(vars(part)))
@@ -233,14 +236,18 @@ class Publisher:
         choices = self.book.submissions.choices(lesson)
         uses_exchange = any(choice.secret for choice in choices.values())
         whole_rubric = self.book.settings.get(f"whole rubric/{lesson}", False)
-        for result in found:
+        seed = self.book.settings.get("seed")
+
+        def write(result: Result) -> None:
             page = self.course.feedback(result.student.id, lesson)
             files.write(page, pages.feedback_page(result, whole_rubric))
             choice = choices.get(result.student.id) or Choice(result.student, lesson)
             if uses_exchange and not choice.secret:
                 # `nbgrader release_feedback` stops at a page without a time and a secret.
-                choice.secret = digest([self.book.settings.get("seed"), *choice.key])
+                choice = replace(choice, secret=digest([seed, *choice.key]))
             write_exchange_files(page.parent, choice)
+
+        self.workers.map(write, found)
 
 
 def _label(student: Student, members: Members) -> str:

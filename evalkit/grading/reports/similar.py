@@ -11,6 +11,7 @@ from evalkit.course.paths import Course
 from evalkit.grading.lesson import Lesson
 from evalkit.grading.model import Choice, Result, Student, digest
 from evalkit.grading.reports import pages, tables
+from evalkit.grading.run.workers import Workers
 from evalkit.grading.similarity import answers, reaching
 from evalkit.grading.similarity.findings import Finding, Kind
 
@@ -31,6 +32,7 @@ def of_lesson(
     choices: Mapping[str, Choice],
     label: Callable[[Student], str],
     basis: str,
+    workers: Workers,
 ) -> Listing:
     """`results` has one result for each notebook. `basis` changes with the lesson and evalkit.
 
@@ -47,13 +49,15 @@ def of_lesson(
     if cached["key"] == key:
         return Listing(**cached["listing"])
 
-    findings, read = answers.compare(lesson, written), {}
-    for student, choice in chosen.items():
-        places = cached["read"].get(choice.version)
-        if places is None:
-            places = list(reaching.in_submission(course.root, choice, lesson))
-        read[choice.version] = places
-        findings += [Finding(Kind.CHECK_MODULES, student, at, ("", text)) for at, text in places]
+    unread = [choice for choice in chosen.values() if choice.version not in cached["read"]]
+    found = workers.map(lambda c: list(reaching.in_submission(course.root, c, lesson)), unread)
+    known = cached["read"] | {c.version: places for c, places in zip(unread, found, strict=True)}
+    read = {choice.version: known[choice.version] for choice in chosen.values()}
+    findings = answers.compare(lesson, written) + [
+        Finding(Kind.CHECK_MODULES, student, place, ("", text))
+        for student, choice in chosen.items()
+        for place, text in read[choice.version]
+    ]
     named = {student for each in findings for student in (each.student, each.other) if student}
     html = _html(lesson, findings, labels) if findings else ""
     listing = Listing(_lines(lesson, findings), html, len(named))

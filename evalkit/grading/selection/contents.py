@@ -119,5 +119,4 @@ def _work(lesson: Lesson, cells: list[StudentCell]) -> Work:
         if position not in repaired.elsewhere
     )
     scratch = (normalise_code(step.source) for step in repaired.steps if not step.answers)
-    given = {normalise_code(cell["source"]) for cell in lesson.source}
-    return Work(frozenset(answers), frozenset(digest(code) for code in set(scratch) - given))
+    return Work(frozenset(answers), frozenset(map(digest, set(scratch) - lesson.given_code)))

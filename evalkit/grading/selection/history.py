@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from typing import NamedTuple
 from evalkit.course import files
 from evalkit.course.paths import Course
 from evalkit.grading.model import DIGEST_LENGTH, Student, Upload, digest, digest_in_name
+from evalkit.grading.run.workers import Workers
 
 #: When a file was last changed, then when the zip around the class was.
 Dates = tuple[float, float]
@@ -154,11 +155,11 @@ class Received(NamedTuple):
         return [(upload.dates[0] // 2 * 2, upload.dates[1]) for upload in self.uploads]
 
 
-def receive(course: Course, uploads: Iterable[Upload]) -> list[Received]:
+def receive(course: Course, uploads: Sequence[Upload], workers: Workers) -> list[Received]:
     """Keep a copy of every upload, and group them into hand-ins."""
     groups: dict[tuple[Student, str, str], list[tuple[File, Upload]]] = defaultdict(list)
-    for upload in uploads:
-        kept = keep(course, upload) if os.access(upload.path, os.R_OK) else ""
+    copies = workers.map(lambda u: keep(course, u) if os.access(u.path, os.R_OK) else "", uploads)
+    for upload, kept in zip(uploads, copies, strict=True):
         if upload.opened:
             continue
         when = upload.submitted

@@ -11,7 +11,6 @@ import tempfile
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import IO, Any
 
 from evalkit import content
@@ -49,9 +48,8 @@ class Launched:
 class Spawner:
     """Starts a new interpreter for each child."""
 
-    @cached_property
-    def _home(self) -> tempfile.TemporaryDirectory[str]:
-        return tempfile.TemporaryDirectory(prefix="evalkit-", ignore_cleanup_errors=True)
+    def __init__(self) -> None:
+        self._home = tempfile.TemporaryDirectory(prefix="evalkit-", ignore_cleanup_errors=True)
 
     def _python(self, streams: int, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
         environment = {key: os.environ[key] for key in _INHERITED.split() if key in os.environ}
@@ -79,15 +77,18 @@ class Spawner:
 
         return Launched(process.pid, process.stdin, process.stdout, exit_code, process.wait)
 
+    def after_fork(self) -> None:
+        """Let go of the processes that belong to the parent."""
+
     def close(self) -> None:
-        if "_home" in vars(self):
-            self._home.cleanup()
+        self._home.cleanup()
 
 
 class Forker(Spawner):
     """Has the forkserver fork each child. It is started on first use, and again if it dies."""
 
     def __init__(self) -> None:
+        super().__init__()
         self._lock = threading.Lock()
         self._server: subprocess.Popen[bytes] | None = None
         self._control: socket.socket | None = None
@@ -134,6 +135,11 @@ class Forker(Spawner):
             server.kill()
             server.wait()
             control.close()
+
+    def after_fork(self) -> None:
+        if self._control:
+            self._control.close()
+        self._control = self._server = None
 
     def close(self) -> None:
         self._stop()

@@ -194,8 +194,16 @@ class Sandbox:
         self.landlock_version = confine.landlock_version() if confined else 0
         self._launcher = launch.Forker() if CAN_FORK else launch.Spawner()
         self.libraries: set[str] = set()  #: What children have asked the forkserver to import.
+        self._start_watching()
+
+    def _start_watching(self) -> None:
         self._halted = threading.Event()
         threading.Thread(target=self._keep_watch, daemon=True).start()
+
+    def after_fork(self) -> None:
+        """Give a forked copy its own forkserver, and the thread that enforces the limits."""
+        self._launcher.after_fork()
+        self._start_watching()
 
     @cached_property
     def readable(self) -> list[str]:
