@@ -1,16 +1,18 @@
 """A Sphinx extension: links and pictures, written for the repository, work on the site too."""
 
 import posixpath
-import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from docutils import nodes
+from sphinx import addnodes
 from sphinx.application import Sphinx
 
+from evalkit.course import files
 from website.contents import origin
 
 _PICTURES = (".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
+_DOWNLOADS = "docs/examples/"
 #: Before Sphinx collects the sections' ids and the pictures.
 _EARLY = 100
 
@@ -38,7 +40,7 @@ def _target(app: Sphinx, address: str) -> str | None:
 
 
 def _resolve_links(app: Sphinx, page: nodes.document) -> None:
-    """A link to a file that is no page of the site becomes plain text. No file is copied."""
+    """A link to a file that is no page of the site becomes plain text, except to an example."""
     pages = {origin(name): name for name in app.env.found_docs}
     for link in list(page.findall(nodes.reference)):
         target = _target(app, link["refuri"]) if "refuri" in link else None
@@ -46,6 +48,8 @@ def _resolve_links(app: Sphinx, page: nodes.document) -> None:
             link["site_anchor"] = pages[target], unquote(urlsplit(link["refuri"]).fragment)
             link["refuri"] = app.builder.get_relative_uri(app.env.docname, pages[target])
             link["internal"] = True
+        elif target and target.startswith(_DOWNLOADS) and _copy(app, target):
+            link.replace_self(addnodes.download_reference("", "", *link, reftarget=f"/{target}"))
         elif target is not None:
             link.replace_self(link.children)
 
@@ -61,19 +65,24 @@ def _add_anchors(app: Sphinx, page: nodes.document, name: str) -> None:
 
 def _copy_pictures(app: Sphinx, page: nodes.document) -> None:
     """A picture that is not in the repository, such as a badge, becomes its alt text."""
-    checkout = Path(app.config.checkout)
     for picture in list(page.findall(nodes.image)):
         if _is_output(picture):
             picture.setdefault("alt", "The plot that the code above draws")
             continue
         target = _target(app, picture["uri"]) or ""
-        is_inside = not target.startswith("../") and (checkout / target).is_file()
-        if is_inside and target.lower().endswith(_PICTURES):
-            (app.srcdir / target).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(checkout / target, app.srcdir / target)
+        if target.lower().endswith(_PICTURES) and _copy(app, target):
             picture["uri"] = f"/{target}"
         else:
             picture.parent.replace(picture, nodes.Text(picture.get("alt", "")))
+
+
+def _copy(app: Sphinx, target: str) -> bool:
+    """Copy a file of the repository to where Sphinx reads. Returns whether there is such a file."""
+    original = Path(app.config.checkout, target)
+    if target.startswith("../") or not original.is_file():
+        return False
+    files.write(app.srcdir / target, original.read_bytes())
+    return True
 
 
 def _is_output(picture: nodes.image) -> bool:

@@ -29,6 +29,8 @@ README = f"""\
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     more = {"README.md": README, "docs/images/a b.svg": '<svg xmlns="http://www.w3.org/2000/svg"/>'}
+    more["docs/own.md"] = "# Own\n\n[The *table*](examples/a.csv), [lost](examples/b.csv)\n"
+    more["docs/examples/a.csv"] = "a,b\n"
     more["build/site/old.html"] = "from an earlier build"
     return build(support.small_checkout(tmp_path_factory.mktemp("checkout"), more))
 
@@ -51,6 +53,12 @@ def test_links_and_pictures_resolve_or_become_text(site, pages):
     assert all(text in readme.text for text in ("A badge", "Lost", "The master", "no picture"))
     assert pages[f"lessons/{LESSON}.html"].select("article a[href='glossary.html#r']")
     assert "old.html" not in pages
+
+
+def test_an_example_file_can_be_downloaded(site, pages):
+    (link,) = pages["docs/own.html"].article.select("p a")
+    assert link.text == "The table"
+    assert (site / "docs" / link["href"]).read_text() == "a,b\n"
 
 
 def test_broken_links_are_noticed(tmp_path):
