@@ -43,11 +43,11 @@ site: $(VENV)/.site  ## The web site, in build/site. REPO=URL adds Binder and Co
 pictures: $(VENV)/.tests  ## The pictures in docs/images. Needs Chromium
 	$(BIN)/python -m scripts.make_pictures
 
-benchmarks: $(VENV)/.tests  ## The figures in docs/performance.md
-	$(BIN)/python -m benchmarks.diagnosis tests/lessons/wrong --without-cause
-	for name in lessons soundness fairness marking project intervals reference copies term grading; do \
-		$(BIN)/python -m benchmarks.$$name || exit 1; \
-	done
+benchmarks: $(VENV)/.tests  ## The figures in docs/performance.md. Takes about an hour
+	@for name in "diagnosis tests/lessons/wrong --without-cause" lessons soundness fairness marking \
+		project intervals reference copies term grading; do \
+		echo "== $$name"; $(BIN)/python -m benchmarks.$$name || failed="$$failed $${name%% *}"; \
+	done; [ -z "$$failed" ] || { echo "These failed, or missed a target:$$failed"; exit 1; }
 
 new-enough-python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit( \
