@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from evalkit._baseline import check_names, find_baseline
 from evalkit._findings import closing_lines, verdict_on
 from evalkit._fitting import Folds, Metric, Model, as_data, as_folds, metric_name, shortfall
-from evalkit._task import Task, check_names, default_metric, find_baseline, find_task
+from evalkit._task import Task, default_metric, find_task
 from evalkit._validation import Values, check_fraction
 from evalkit.crossval import cross_validate
 from evalkit.significance import TTest, corrected_t_test

@@ -20,18 +20,19 @@ from evalkit._resamples import (
     percentiles,
     resamples,
 )
-from evalkit._task import as_test_set
 from evalkit._validation import (
     Floats,
     Indices,
     Values,
     as_codes,
+    as_predictions,
     check_count,
     check_fraction,
     check_lengths,
     check_spelling,
 )
 from evalkit.classification import accuracy, error_rate, precision, recall, sensitivity, specificity
+from evalkit.generation import chrf, exact_match
 from evalkit.significance import Interval
 
 if TYPE_CHECKING:
@@ -118,6 +119,16 @@ def score_interval(
     return interval_of_checked(y, pred, metric, groups, n_resamples, confidence, seed)
 
 
+def as_test_set(metric: Metric | None, y_true: Values, **predictions: Values) -> list[NDArray[Any]]:
+    """Return the truth and the predictions of a whole test set, whose labels are spelled alike."""
+    arrays = as_predictions(y_true, **predictions)
+    if unwrap(metric) in (exact_match, chrf):  # Spelling is what these measure.
+        return arrays
+    named = zip(["y_true", *predictions], arrays, strict=True)
+    check_spelling(**{name: a.tolist() for name, a in named if a.dtype.kind in "OU"})
+    return arrays
+
+
 def interval_of_checked(
     y: NDArray[Any],
     pred: NDArray[Any],
@@ -127,7 +138,7 @@ def interval_of_checked(
     confidence: float,
     seed: int,
 ) -> Interval:
-    """`score_interval`, for labels that have already been checked with their whole test set."""
+    """`score_interval`, for labels that `as_test_set` has already checked."""
     check_fraction(confidence, "confidence")
     units = as_units(groups, y)
     if not math.isfinite(metric(y, pred)):

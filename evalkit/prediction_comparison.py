@@ -6,22 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
+from evalkit._baseline import check_names, constant_predictions
 from evalkit._findings import closing_lines, verdict_on
-from evalkit._fitting import Metric, metric_name, shortfall, unwrap
+from evalkit._fitting import Metric, best_with_scores, metric_name, shortfall, unwrap
 from evalkit._resamples import as_units, count_units, expanded_percentiles
-from evalkit._task import (
-    Task,
-    as_test_set,
-    check_names,
-    constant_predictions,
-    default_metric,
-    find_task,
-    task_of_predictions,
-    uses_only_order,
-)
+from evalkit._task import Task, default_metric, find_task, task_of_predictions
 from evalkit._validation import Values, check_fraction
 from evalkit.classification import accuracy, error_rate
-from evalkit.intervals import interval_of_checked
+from evalkit.intervals import as_test_set, interval_of_checked
 from evalkit.resampling import paired_bootstrap, permutation_test
 from evalkit.significance import Interval, Significance, mcnemar_test
 
@@ -128,13 +120,14 @@ def compare_predictions(
 
     baseline, constant = constant_predictions(task, y, metric)
     columns = {names[0]: a, names[1]: b, baseline: constant}
+    observed = {name: metric(y, pred) for name, pred in columns.items()}
     for name in names:
-        if not math.isfinite(score := metric(y, columns[name])):
+        if not math.isfinite(score := observed[name]):
             raise ValueError(f"{name}'s {metric_name(metric)} is {score}, so it cannot be compared")
     options: dict[str, Any] = {"groups": groups, "n_resamples": n_resamples, "seed": seed}
     rows = [
-        (metric(y, pred), *interval_of_checked(y, pred, metric, confidence=confidence, **options))
-        for pred in columns.values()
+        (observed[name], *interval_of_checked(y, pred, metric, confidence=confidence, **options))
+        for name, pred in columns.items()
     ]
     scores = pd.DataFrame(rows, index=list(columns), columns=["score", "low", "high"])
 
@@ -164,7 +157,8 @@ def _test(
     """The name of the test that suits the metric and the groups, and its p-value."""
     if unwrap(metric) in (accuracy, error_rate) and options["groups"] is None:
         return "McNemar's test", mcnemar_test(y, a, b).pvalue
-    if uses_only_order(metric):  # Swapping is fair only between scores on one scale.
+    is_area_under_a_curve = best_with_scores(metric) == 1
+    if is_area_under_a_curve:  # It uses only the order, and swapping needs scores on one scale.
         from scipy.stats import rankdata
 
         a, b = rankdata(a), rankdata(b)

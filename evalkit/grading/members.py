@@ -26,6 +26,11 @@ def words(text: str) -> list[str]:
     return "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in bare).split()
 
 
+def rotations(parts: list[str]) -> set[str]:
+    """A name's words joined from each one on, since the family name may come first or last."""
+    return {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}
+
+
 @cache
 def letters(name: str) -> str:
     """A name without the order of its words or the characters that a file name cannot hold."""

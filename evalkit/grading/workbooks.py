@@ -63,10 +63,10 @@ class Workbook:
         return hashlib.sha256(self.path.read_bytes()).hexdigest()
 
     @cached_property
-    def file(self) -> "workbook.Workbook":
+    def file(self) -> "workbook.WorkbookFile":
         from evalkit.grading.marking import workbook  # openpyxl is slow to import.
 
-        return workbook.Workbook(self.path)
+        return workbook.WorkbookFile(self.path)
 
     @property
     def lessons(self) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from evalkit.grading.gradebook.roster import RosterRow
 from evalkit.grading.intake.identity import safe_id
-from evalkit.grading.members import fold, letters, words
+from evalkit.grading.members import fold, letters, rotations, words
 from evalkit.grading.model import Student
 from evalkit.grading.reports.export.layouts import Enrolled, Layout
 from evalkit.grading.reports.export.matching import Rows
@@ -13,12 +13,6 @@ from evalkit.grading.sheet import Row
 
 #: By an id in the downloads, all that they say about its owner.
 Accounts = Mapping[str, Sequence[Student]]
-
-
-def _joined(name: str) -> set[str]:
-    """A name without spaces, starting from each of its words, as in Canvas's `leeann`."""
-    parts = words(name)
-    return {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}
 
 
 class _Index:
@@ -32,7 +26,7 @@ class _Index:
             listed[row.platform].append(Enrolled(Row(0, "", [row.id]), row.name, *row[3:]))
             for each in row.listed_ids:
                 self._by_id[fold(each)].append(row)
-            for spelling in {letters(row.name), *_joined(row.name)} - {""}:
+            for spelling in {letters(row.name), *rotations(words(row.name))} - {""}:
                 self._by_name[spelling].add(row.id)
         self._rosters = [Rows(Layout(kind, [], own), students) for kind, own in listed.items()]
 
@@ -45,7 +39,7 @@ class _Index:
             row.id
             for part in parts
             for row in self._by_id.get(part, ())
-            if not {*words(row.name), *_joined(row.name)}.isdisjoint(set(parts) - {part})
+            if not {*words(row.name), *rotations(words(row.name))}.isdisjoint(set(parts) - {part})
         }
 
     def by_name(self, student: Student) -> set[str]:

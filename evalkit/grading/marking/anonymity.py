@@ -4,7 +4,9 @@ import hmac
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
+
+from evalkit.grading.members import rotations
 
 _WORD = re.compile(r"[^\W_]+")
 _BETWEEN = re.compile(r"[ ,._@'’-]{1,2}")  # What may separate the words of one name or address.
@@ -24,10 +26,8 @@ def _fold(word: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word).casefold()))
 
 
-def _spellings(name: str) -> Iterator[str]:
-    """A name's letters, starting from each word, since the family name may come first or last."""
-    words = [_fold(word) for word in _WORD.findall(name)]
-    return ("".join(words[start:] + words[:start]) for start in range(len(words)))
+def _spellings(name: str) -> set[str]:
+    return rotations([_fold(word) for word in _WORD.findall(name)])
 
 
 class Names:

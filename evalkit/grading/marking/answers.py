@@ -10,7 +10,7 @@ from evalkit.grading.members import Members
 from evalkit.grading.model import Item, Result, digest
 
 #: What a row's Student and Question cells show.
-Key = tuple[str, str]
+RowKey = tuple[str, str]
 
 
 def reference(lesson: str, question: str) -> str:
@@ -45,18 +45,18 @@ class Listing:
     """Answers under the students' ids. A row keeps its id, even if that is merged into another."""
 
     def __init__(
-        self, answers: Iterable[Answer], members: Members, has_row: Callable[[Key], bool]
+        self, answers: Iterable[Answer], members: Members, has_row: Callable[[RowKey], bool]
     ) -> None:
-        self.answers: dict[Key, Answer] = {}
+        self.answers: dict[RowKey, Answer] = {}
         for answer in answers:
             question = reference(answer.lesson, answer.item.name)
             keys = [(each, question) for each in (answer.author, *members.get(answer.author).ids)]
             self.answers[next(filter(has_row, keys), keys[0])] = answer
 
-    def items(self) -> dict[Key, Item]:
+    def items(self) -> dict[RowKey, Item]:
         return {key: answer.item for key, answer in self.answers.items()}
 
-    def mask(self, key: Key, text: str) -> str:
+    def mask(self, key: RowKey, text: str) -> str:
         """What the marker may see of a text about this answer."""
         return text
 
@@ -82,7 +82,7 @@ class Anonymous(Listing):
         self._allocation: sharing.Allocation = settings.get("allocation", {})
         self.answers = dict(sorted((self._key(answer), answer) for answer in answers))
 
-    def _key(self, answer: Answer) -> Key:
+    def _key(self, answer: Answer) -> RowKey:
         """A code that a marker has been given stays, even if the student's id is merged."""
         question = reference(answer.lesson, answer.item.name)
         ids = answer.author, *self._book.members.get(answer.author).ids
@@ -90,7 +90,7 @@ class Anonymous(Listing):
         given = self._allocation.get(question, {})
         return next((code for code in own if code in given), own[0]), question
 
-    def marker(self, key: Key) -> str | None:
+    def marker(self, key: RowKey) -> str | None:
         return self._allocation.get(key[1], {}).get(key[0])
 
     def share_out(self, markers: list[str]) -> None:
@@ -106,7 +106,7 @@ class Anonymous(Listing):
         settings.set("allocation", self._allocation)
         settings.set("markers", teams | dict.fromkeys(unmarked, markers))
 
-    def items(self) -> dict[Key, Item]:
+    def items(self) -> dict[RowKey, Item]:
         return {
             key: replace(item, comment=self.mask(key, item.comment)) if item.comment else item
             for key, item in super().items().items()
@@ -118,6 +118,6 @@ class Anonymous(Listing):
         everyone = {*(each.id for each in members), *(a.student for a in self.answers.values())}
         return anonymity.Names({s: members.get(s).all_ids | members.get(s).names for s in everyone})
 
-    def mask(self, key: Key, text: str) -> str:
+    def mask(self, key: RowKey, text: str) -> str:
         answer = self.answers[key]
         return self._names.hide(text, self._book.members.group(answer.student, answer.lesson))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from openpyxl import load_workbook
 
-from evalkit.grading.marking.workbook import Workbook
+from evalkit.grading.marking.workbook import WorkbookFile
 from tests.grading.samples import QUESTION
 
 TOP = 7  # The first answer's row.
@@ -26,7 +26,7 @@ class Marking:
         return f"{self.question.lesson}/{self.question.name}"
 
     def load(self):
-        self.loaded = Workbook(self.path)
+        self.loaded = WorkbookFile(self.path)
         self.loaded.note_taken(self.taken.values())
         return self.loaded
 

@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 from openpyxl.comments import Comment
 
 from evalkit.course.errors import CourseError
-from evalkit.grading.marking.workbook import Workbook
+from evalkit.grading.marking.workbook import WorkbookFile
 from evalkit.grading.model import Mark
 from tests.grading.marking.marker import TOP, Marking
 from tests.grading.samples import LESSON, QUESTION, essay, picture
@@ -315,7 +315,7 @@ def test_ids_come_back_as_they_were(tmp_path, student):
 def test_each_question_gets_a_legal_sheet(tmp_path):
     questions = [replace(QUESTION, name="why: [a/b]? " * 4 + end) for end in "ab"]
     answers = {("ann", f"{LESSON}/{question.name}"): essay() for question in questions}
-    Workbook(tmp_path / "m.xlsx").write(questions, answers)
+    WorkbookFile(tmp_path / "m.xlsx").write(questions, answers)
     names = load_workbook(tmp_path / "m.xlsx").sheetnames
     assert len(set(names)) == 3 and max(map(len, names)) <= 31
 

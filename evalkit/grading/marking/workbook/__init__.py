@@ -11,16 +11,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from evalkit.course import files
-from evalkit.grading.marking.answers import Key, reference
+from evalkit.grading.marking.answers import RowKey, reference
 from evalkit.grading.marking.workbook import reading, writing
 from evalkit.grading.marking.workbook.contents import Contents, rescale
 from evalkit.grading.marking.workbook.reading import Held, Relation
 from evalkit.grading.model import Item, Mark, Question
 
-__all__ = ["Held", "Relation", "Workbook"]
+__all__ = ["Held", "Relation", "WorkbookFile"]
 
 
-def _as_stored(key: Key, item: Item | None, out_of: float) -> Mark:
+def _as_stored(key: RowKey, item: Item | None, out_of: float) -> Mark:
     """A row as it would be if it showed what the gradebook holds."""
     lesson, _, question = key[1].partition("/")
     if item is None:
@@ -29,7 +29,7 @@ def _as_stored(key: Key, item: Item | None, out_of: float) -> Mark:
     return Mark(key[0], lesson, question, points, item.comment, out_of, tuple(item.ticks))
 
 
-class Workbook:
+class WorkbookFile:
     """A workbook that is loaded once, to be read and then written. It need not exist yet.
 
     Answers are given by the keys of their rows, in the order in which new rows are to be added.
@@ -53,7 +53,7 @@ class Workbook:
             for title, headings in contents.without_header.items()
         }
 
-    def has_written(self, key: Key) -> bool:
+    def has_written(self, key: RowKey) -> bool:
         return self._contents.written(key) is not None
 
     def note_taken(self, marks: Iterable[Mark]) -> None:
@@ -64,7 +64,7 @@ class Workbook:
     def read(
         self,
         questions: list[Question],
-        answers: dict[Key, Item],
+        answers: dict[RowKey, Item],
         take_all: bool = False,
         relation: Callable[[Mark], Relation] = lambda _: "conflict",
     ) -> list[Mark]:
@@ -83,9 +83,9 @@ class Workbook:
     def write(
         self,
         questions: list[Question],
-        answers: dict[Key, Item],
-        shown: Collection[Key] | None = None,
-        mask: Callable[[Key, str], str] = lambda _, text: text,
+        answers: dict[RowKey, Item],
+        shown: Collection[RowKey] | None = None,
+        mask: Callable[[RowKey, str], str] = lambda _, text: text,
     ) -> None:
         """Bring these questions' sheets up to date and save. Call this last, and only once.
 

@@ -14,7 +14,7 @@ from typing import Any
 import openpyxl
 
 from evalkit.course.errors import CourseError
-from evalkit.grading.marking.answers import Key
+from evalkit.grading.marking.answers import RowKey
 from evalkit.grading.marking.rubric import Line, Rubric, Shares
 from evalkit.grading.marking.workbook import cells, ticks
 from evalkit.grading.model import Item, Mark
@@ -93,7 +93,7 @@ class Table:
 class Row:
     table: Table
     number: int
-    key: Key
+    key: RowKey
 
     def __getitem__(self, column: str) -> Any:
         return self.table.sheet.cell(self.number, self.table.columns[column])
@@ -144,20 +144,20 @@ class Contents:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.taken: dict[Key, Mark] = {}
+        self.taken: dict[RowKey, Mark] = {}
         self.edition = ""
         self.scope = Scope()
         #: Given a row's key and its answer's text, what the marker may see of that text.
-        self.mask: Callable[[Key, str], str] = lambda _, text: text
+        self.mask: Callable[[RowKey, str], str] = lambda _, text: text
         self._rubrics: dict[str, Rubric] = {}  #: As shown, by the digest of the question.
-        self._record: dict[Key, Written] = {}  #: By the digests of the key.
+        self._record: dict[RowKey, Written] = {}  #: By the digests of the key.
         if path.exists():
             self.book = _load(path)
             self._read_record()
         else:
             self.book = openpyxl.Workbook()
             self.book.active.title = _RECORD
-        self.rows: dict[Key, list[Row]] = {}  #: More than one, if the marker copied a row.
+        self.rows: dict[RowKey, list[Row]] = {}  #: More than one, if the marker copied a row.
         #: The sheets of answers whose columns cannot be found, with the headings that they need.
         self.without_header: dict[str, list[str]] = {}
         for sheet in self.book.worksheets:
@@ -210,7 +210,7 @@ class Contents:
     def _computed(self) -> Any:
         return _load(self.path, computed=True)
 
-    def keys_in(self, title: str) -> list[Key]:
+    def keys_in(self, title: str) -> list[RowKey]:
         """The answers that a sheet without a header may have rows for."""
         found = []
         for line in self.book[title].values:
@@ -218,13 +218,13 @@ class Contents:
             found += [key for key in permutations(texts, 2) if self.written(key)]
         return found
 
-    def written(self, key: Key) -> Written | None:
+    def written(self, key: RowKey) -> Written | None:
         return self._record.get((cells.digest(key[0]), cells.digest(key[1])))
 
-    def remember(self, key: Key, written: Written) -> None:
+    def remember(self, key: RowKey, written: Written) -> None:
         self._record[cells.digest(key[0]), cells.digest(key[1])] = written
 
-    def forget(self, key: Key) -> None:
+    def forget(self, key: RowKey) -> None:
         self._record.pop((cells.digest(key[0]), cells.digest(key[1])), None)
 
     def rubric(self, question: str) -> Rubric:
@@ -234,7 +234,7 @@ class Contents:
     def remember_rubric(self, question: str, rubric: Rubric) -> None:
         self._rubrics[cells.digest(question)] = rubric
 
-    def baseline(self, key: Key, written: Written) -> Written:
+    def baseline(self, key: RowKey, written: Written) -> Written:
         """The row as it was when it last agreed with the gradebook."""
         mark = self.taken.get(key)
         if mark is None:

@@ -11,7 +11,7 @@ from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Si
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from evalkit.grading.marking.answers import Key
+from evalkit.grading.marking.answers import RowKey
 from evalkit.grading.marking.rubric import Rubric
 from evalkit.grading.marking.workbook import cells, ticks
 from evalkit.grading.marking.workbook.contents import COLUMNS, GUIDE, NOTICE, Row, Table
@@ -179,7 +179,7 @@ def empty_rows(table: Table, after: int) -> Iterator[int]:
             yield number
 
 
-def new_row(table: Table, number: int, key: Key) -> Row:
+def new_row(table: Table, number: int, key: RowKey) -> Row:
     row = Row(table, number, key)
     values = {"Student": key[0], "Question": key[1]}
     for title in COLUMNS:

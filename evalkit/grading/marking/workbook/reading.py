@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from evalkit.grading.marking.answers import Key, reference
+from evalkit.grading.marking.answers import RowKey, reference
 from evalkit.grading.marking.rubric import Shares
 from evalkit.grading.marking.workbook import cells, ticks
 from evalkit.grading.marking.workbook.cells import Refused
@@ -40,10 +40,10 @@ class Held:
     #: beside it. A row is `waiting` while its answer is not graded.
     kind: Kind
     #: The answers that it may be about, other than the one that its Student and Question name.
-    others: tuple[Key, ...] = ()
+    others: tuple[RowKey, ...] = ()
 
     @property
-    def keys(self) -> list[Key]:
+    def keys(self) -> list[RowKey]:
         return [self.row.key, *self.others]
 
     def __str__(self) -> str:
@@ -180,7 +180,7 @@ def _is_damaged(row: Row) -> bool:
     return is_marked and bool(question or (student and cells.text(row["Answer"])))
 
 
-def _may_be_about(contents: Contents, row: Row, items: dict[Key, Item]) -> tuple[Key, ...]:
+def _may_be_about(contents: Contents, row: Row, items: dict[RowKey, Item]) -> tuple[RowKey, ...]:
     """For a row whose Student or Question was edited, the answers that it may have been for."""
     written = {key: found for key in items if (found := contents.written(key))}
     near = [key for key in written if key[0] == row.key[0] or key[1] == row.key[1]] or [*written]
@@ -193,7 +193,7 @@ def _may_be_about(contents: Contents, row: Row, items: dict[Key, Item]) -> tuple
 def changes(
     contents: Contents,
     questions: list[Question],
-    items: dict[Key, Item],
+    items: dict[RowKey, Item],
     relation: Callable[[Mark], Relation],
 ) -> Changes:
     by_reference = {reference(question.lesson, question.name): question for question in questions}

@@ -6,7 +6,7 @@ from typing import Any
 
 from openpyxl.workbook.properties import CalcProperties
 
-from evalkit.grading.marking.answers import Key, reference
+from evalkit.grading.marking.answers import RowKey, reference
 from evalkit.grading.marking.rubric import Rubric, Shares
 from evalkit.grading.marking.workbook import cells, layout, ticks
 from evalkit.grading.marking.workbook.cells import Refused
@@ -48,7 +48,7 @@ class _Rows:
     def _maximum(self, row: Row, written: Written) -> float:
         return written.out_of or row.table.stated_maximum() or self.question.max
 
-    def _answer(self, key: Key, item: Item) -> str:
+    def _answer(self, key: RowKey, item: Item) -> str:
         return self.contents.mask(key, answer_text(item))
 
     def _typed(self, points: float | None, shares: Shares) -> float | None:
@@ -103,7 +103,7 @@ class _Rows:
         )
         return notices + _overwrite(row, "Comment", item.comment, keep=not is_known)
 
-    def _carried_over(self, key: Key, shares: Shares) -> Shares:
+    def _carried_over(self, key: RowKey, shares: Shares) -> Shares:
         return self.rubric.shares(self.contents.rubric(key[1]).ticks(shares))
 
     def _keep_row(self, row: Row, before: Written) -> list[str]:
@@ -165,7 +165,7 @@ class _Rows:
         else:
             self._remember(rows, item)
 
-    def add(self, existing: list[Row], answers: dict[Key, Item]) -> list[Row]:
+    def add(self, existing: list[Row], answers: dict[RowKey, Item]) -> list[Row]:
         """Add rows below those that the question has, or on a new sheet."""
         book = self.contents.book
         table = existing[0].table if existing else layout.new_table(book, self.question)
@@ -207,9 +207,9 @@ def _on_scale(item: Item, question: Question) -> Item:
 def _update_question(
     contents: Contents,
     question: Question,
-    items: dict[Key, Item],
-    held: dict[Key, Held],
-    shown: Container[Key],
+    items: dict[RowKey, Item],
+    held: dict[RowKey, Held],
+    shown: Container[RowKey],
 ) -> list[Row]:
     name, rubric = reference(question.lesson, question.name), Rubric.parse(question.rubric)
     writer = _Rows(contents, question, rubric)
@@ -231,7 +231,7 @@ def _update_question(
     return rows
 
 
-def _show_only(rows: list[Row], shown: Container[Key]) -> None:
+def _show_only(rows: list[Row], shown: Container[RowKey]) -> None:
     """Hide the other rows, since deleting them would lose what the marker has added."""
     for row in rows:
         row.table.sheet.row_dimensions[row.number].hidden = row.key not in shown
@@ -243,9 +243,9 @@ def _show_only(rows: list[Row], shown: Container[Key]) -> None:
 def update(
     contents: Contents,
     questions: list[Question],
-    items: dict[Key, Item],
+    items: dict[RowKey, Item],
     held: Sequence[Held],
-    shown: Collection[Key],
+    shown: Collection[RowKey],
     hides_rows: bool,
 ) -> None:
     """Give the answers that are to be `shown` a row each, with their current mark and comment."""
