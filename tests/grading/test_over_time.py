@@ -17,6 +17,8 @@ from tests.grading import platforms
 from tests.grading.tiny import query, set_points
 from tests.notebooks import AUTO, ESSAY, FIRST, WRONG_R2, code, find, insert, solved
 
+pytestmark = pytest.mark.slow
+
 OTHER = "reviewing-a-claim"
 RIGHT, WRONG = f"{AUTO:g}", f"{nb.WITH_WRONG_R2:g}"
 UNCONFINED = ["--unconfined"] if confine.unsupported_reason() else []
@@ -271,7 +273,6 @@ def test_a_file_sent_by_email_outlasts_the_download(tmp_path, course, grade):
         export(course, "1", book, course / "gradebook.db", None, None)
     export(course, "1", book, tmp_path / "out.csv", None, None)
     assert list(map(float, platforms.grades("moodle", tmp_path / "out.csv"))) == [AUTO, AUTO]
-
 
 @pytest.mark.slow
 def test_one_notebook_that_holds_two_lessons(tmp_path, make_course, grade):

@@ -646,8 +646,10 @@ def play(new_term, terms):
 
 
 @pytest.mark.parametrize("machine", [Term, TermWithRoster, TermWithMarkers])
-@pytest.mark.parametrize("terms", [2, pytest.param(15, marks=pytest.mark.slow)])
-@pytest.mark.parametrize("platform", PLATFORMS)
+@pytest.mark.parametrize(
+    ("platform", "terms"),
+    [("canvas", 2), *(pytest.param(name, 15, marks=pytest.mark.slow) for name in PLATFORMS)],
+)
 def test_terms(tiny_template, quick_grade, platform, terms, machine):
     play(lambda: machine(tiny_template, quick_grade, platform), terms)
 

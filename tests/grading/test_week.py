@@ -31,7 +31,16 @@ def give_marks(path, points, comment="=1+1 <script>"):
     book.save(path)
 
 
-@pytest.mark.parametrize("platform", ["canvas", "moodle", "blackboard", "brightspace", "github"])
+@pytest.mark.parametrize(
+    "platform",
+    [
+        "canvas",
+        *(
+            pytest.param(name, marks=pytest.mark.slow)
+            for name in ("moodle", "blackboard", "brightspace", "github")
+        ),
+    ],
+)
 def test_round_trip(platform, tmp_path, course, grade):
     tiny.set_points(course, FIRST, "reviewing-a-claim", 2)
     zipped = platforms.zip_bytes({"work/mine.ipynb": nb.as_bytes(solved(r2=WRONG_R2))})

@@ -18,25 +18,33 @@ ALL = [(lesson, exercise) for lesson in support.LESSONS for exercise in support.
 each_exercise = pytest.mark.parametrize(
     ("lesson", "exercise"), ALL, ids=[f"{lesson}:{exercise.name}" for lesson, exercise in ALL]
 )
-#: For tests that run many answers. The project's answers fit models, which takes seconds.
+
+
+def tier(lesson, exercise):
+    """The project and the practice tasks fit models or draw plots, which is slow."""
+    is_slow = lesson == support.PROJECT or ".practice." in registry.module_of(exercise.name)
+    return [pytest.mark.slow] if is_slow else []
+
+
+#: For tests that run many answers.
 each_exercise_run = pytest.mark.parametrize(
     ("lesson", "exercise"),
     [
-        pytest.param(
-            lesson,
-            exercise,
-            id=f"{lesson}:{exercise.name}",
-            marks=[pytest.mark.slow] if lesson == support.PROJECT else [],
-        )
+        pytest.param(lesson, exercise, id=f"{lesson}:{exercise.name}", marks=tier(lesson, exercise))
         for lesson, exercise in ALL
     ],
 )
-MISTAKES = {
-    f"{lesson}:{exercise.name}:{mistake.name}": (exercise, mistake)
+MISTAKES = [
+    pytest.param(
+        exercise,
+        mistake,
+        id=f"{lesson}:{exercise.name}:{mistake.name}",
+        marks=tier(lesson, exercise),
+    )
     for lesson, exercise in ALL
     for mistake in exercise.mistakes
     if lesson != support.PROJECT  # Each of its traps shows only on a table that has it.
-}
+]
 judge = cache(partial(Judge, keep_arguments=True))
 
 
@@ -75,7 +83,7 @@ def test_blank_is_not_attempted(lesson, exercise):
     assert verdict.state == "not attempted"
 
 
-@pytest.mark.parametrize(("exercise", "mistake"), MISTAKES.values(), ids=MISTAKES)
+@pytest.mark.parametrize(("exercise", "mistake"), MISTAKES)
 def test_misconception_gets_its_own_message(exercise, mistake):
     for seed, hidden in [("practice", False), ("a", True)]:
         verdict = judge(exercise, seed).check(mistake.function, hidden=hidden)
