@@ -113,3 +113,19 @@ def test_results_keep_their_order_and_an_error_reaches_the_caller(monkeypatch):
 
     with pytest.raises(CourseError, match="Cannot write 0"):
         workers.Workers(2).map(refuse, range(105))
+
+
+def test_a_worker_can_fit_a_model_after_its_parent_has():
+    """As a check may. OpenMP must not use the parent's threads, which a fork does not copy."""
+    script = """
+from sklearn.datasets import load_digits
+from sklearn.ensemble import HistGradientBoostingClassifier
+from evalkit.grading.run import workers
+workers.ITEMS_PER_PROCESS, workers._cores = 1, lambda: 2
+X, y = load_digits(n_class=2, return_X_y=True)
+def score(_):
+    return HistGradientBoostingClassifier(max_iter=2).fit(X, y).score(X, y)
+assert [score(0)] * 2 == workers.Workers(2).map(score, [0, 1])
+"""
+    environment = os.environ | {"OMP_NUM_THREADS": "2"}
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True, timeout=30)

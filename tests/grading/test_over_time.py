@@ -274,6 +274,7 @@ def test_a_file_sent_by_email_outlasts_the_download(tmp_path, course, grade):
     export(course, "1", book, tmp_path / "out.csv", None, None)
     assert list(map(float, platforms.grades("moodle", tmp_path / "out.csv"))) == [AUTO, AUTO]
 
+
 @pytest.mark.slow
 def test_one_notebook_that_holds_two_lessons(tmp_path, make_course, grade):
     course, second = make_course(tmp_path / "course", "1,2"), "02-accuracy-pitfall"

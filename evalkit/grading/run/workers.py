@@ -104,6 +104,8 @@ def _forked(
 
 
 def _start_worker(job: Callable[[int], Any], sandbox: Sandbox | None) -> None:
+    from threadpoolctl import threadpool_limits
+
     global _job
     _job = job
 
@@ -112,6 +114,7 @@ def _start_worker(job: Callable[[int], Any], sandbox: Sandbox | None) -> None:
             sandbox.halt()
         os._exit(1)
 
+    threadpool_limits(1, "openmp")  # A check may fit a model, and a fork loses OpenMP's threads.
     confine.die_with_parent()  # It has inherited the course's lock.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl+C, the parent stops its workers.
     if sandbox:
