@@ -5,6 +5,7 @@
 Both graders get the same course, the same synthetic class and the same single core, and are timed
 from the start of their processes. nbgrader's `autograde` and `generate_feedback` get only the first
 `--stock` students; their start-up is timed apart and counted once, and the rest is scaled.
+Each of evalkit's times is the median of three runs.
 
 The lesson is 03 as it was at commit 43f531b, so that later edits to it do not move the figures.
 """
@@ -29,7 +30,7 @@ from evalkit.grading import synthetic
 from tests import notebooks
 
 LESSON, COMMIT = "03-precision-recall", "43f531b"
-LIMIT = 5
+LIMIT, REPEATS = 5, 3
 PLOT = """\
 import matplotlib.pyplot as plt
 plt.plot(np.linspace(0, 1, 50) ** {power:.3f})
@@ -88,12 +89,14 @@ class Bench:
     def ours(
         self, students: int, work: Callable[[random.Random], Notebook], cores: int = 1, *more: str
     ) -> tuple[float, float, dict[str, float]]:
-        """Seconds, the supervisor's memory, and the scores."""
-        course = self._course_with(students, work)
-        line = "evalkit", "grade", "submitted", "--course", ".", *more
-        seconds, peak = timed(cores, *line, cwd=course)
-        rows = notebooks.grades(course, LESSON)
-        shutil.rmtree(course)
+        """The median run's seconds and supervisor's memory, and the scores."""
+        line, runs = ("evalkit", "grade", "submitted", "--course", ".", *more), []
+        for _ in range(REPEATS):
+            course = self._course_with(students, work)
+            runs.append(timed(cores, *line, cwd=course))
+            rows = notebooks.grades(course, LESSON)
+            shutil.rmtree(course)
+        seconds, peak = sorted(runs)[REPEATS // 2]
         return seconds, peak, {student: float(row["auto_score"]) for student, row in rows.items()}
 
     def stock(

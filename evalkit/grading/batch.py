@@ -4,7 +4,7 @@ import logging
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, as_completed
+from concurrent.futures import Future
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -61,7 +61,7 @@ class Batch:
         done: list[_Done] = []
         committed = time.monotonic()
         with self.session.workers.started(self._grade, due, self.sandbox) as futures:
-            for future in _with_progress(as_completed(futures), len(due)):
+            for future in _with_progress(futures, len(due)):
                 done.append(future.result())
                 if time.monotonic() - committed > _SECONDS_BETWEEN_COMMITS:
                     self._commit(done)

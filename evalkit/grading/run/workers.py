@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -57,17 +57,17 @@ class Workers:
     @contextmanager
     def started(
         self, function: Callable[[_Item], _Result], items: Sequence[_Item], sandbox: Sandbox
-    ) -> Iterator[list[Future[_Result]]]:
-        """Start a function that uses the sandbox. An exception in the block stops all its calls."""
+    ) -> Iterator[Iterator[Future[_Result]]]:
+        """The calls of a function that uses the sandbox, as they end. An exception stops them."""
         if count := self._processes_for(items):
             with _forked(count, lambda at: function(items[at]), sandbox) as pool:
-                yield [pool.submit(_run_job, at) for at in range(len(items))]
+                yield as_completed([pool.submit(_run_job, at) for at in range(len(items))])
             return
         # A child waits for its supervising thread between cells, so threads must take turns fast.
         sys.setswitchinterval(0.0002)
         with ThreadPoolExecutor(self.jobs) as pool:
             try:
-                yield [pool.submit(function, item) for item in items]
+                yield as_completed([pool.submit(function, item) for item in items])
             except BaseException:
                 pool.shutdown(wait=False, cancel_futures=True)
                 sandbox.halt()
