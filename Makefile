@@ -43,7 +43,7 @@ site: $(VENV)/.site  ## The web site, in build/site. REPO=URL adds Binder and Co
 pictures: $(VENV)/.tests  ## The pictures in docs/images. Needs Chromium
 	$(BIN)/python -m scripts.make_pictures
 
-benchmarks: $(VENV)/.tests  ## The figures in docs/performance.md. Takes about an hour
+benchmarks: $(VENV)/.tests  ## The figures in docs/performance.md. Takes over an hour
 	@for name in "diagnosis tests/lessons/wrong --without-cause" lessons soundness fairness marking \
 		project intervals reference copies term grading; do \
 		echo "== $$name"; $(BIN)/python -m benchmarks.$$name || failed="$$failed $${name%% *}"; \
