@@ -16,7 +16,6 @@ from nbclient import NotebookClient
 
 from evalkit.course import cells
 from evalkit.course.lessons import select
-from evalkit.exercises import registry
 from tests.lessons import support
 
 USAGE = (
@@ -32,7 +31,7 @@ def seconds(cell: nbformat.NotebookNode) -> float:
 
 def limit(test: nbformat.NotebookNode) -> float:
     """The seconds that a check may take. A practice task's check fits models or draws plots."""
-    return 3 if ".practice." in str(registry.module_of(cells.checked(test.source) or "")) else 1
+    return 3 if support.is_practice(cells.checked(test.source) or "") else 1
 
 
 def main(wanted: list[str]) -> int:

@@ -8,7 +8,7 @@ exits with status 1 if one is slower than scikit-learn or grows faster than n lo
 Times are processor time, the best of several runs. For ten times the items, n log n predicts 12
 times the time. Only the smaller input fits in the processor's caches, so the growth is measured
 with the caches emptied before each run. The limit is doubled for noise.
-Two sizes cannot tell n log n from n^1.3, but n^1.4 or worse fails.
+Quadratic growth fails, but two sizes cannot tell n log n from a low power such as n^1.5.
 """
 
 import math
@@ -179,7 +179,7 @@ def _needs_another(times: list[float]) -> bool:
 
 
 def cold_time(call: Call) -> float:
-    """The best of three runs whose input is not in the processor's caches."""
+    """The best of three runs whose input is not in the caches. `time_call` would warm them."""
     times = []
     for _ in range(3):
         LARGER_THAN_THE_CACHES.sum()

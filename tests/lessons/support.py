@@ -21,6 +21,11 @@ def master(lesson):
     return read_master(ROOT / "solutions" / f"{lesson}.md")
 
 
+def is_practice(name):
+    """Whether the exercise is a practice task, whose check fits models or draws plots."""
+    return ".practice." in str(registry.module_of(name))
+
+
 def exercises(lesson):
     return list(registry.packaged(lesson))
 

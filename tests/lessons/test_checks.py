@@ -22,7 +22,7 @@ each_exercise = pytest.mark.parametrize(
 
 def tier(lesson, exercise):
     """The project and the practice tasks fit models or draw plots, which is slow."""
-    is_slow = lesson == support.PROJECT or ".practice." in registry.module_of(exercise.name)
+    is_slow = lesson == support.PROJECT or support.is_practice(exercise.name)
     return [pytest.mark.slow] if is_slow else []
 
 
