@@ -46,8 +46,8 @@ app = typer.Typer(
 
 Course = Annotated[Path, Option(help="The course folder.")]
 Lessons = Annotated[list[str] | None, Option(help="Numbers or names, such as 1,2,3. Default: all.")]
-Work = Annotated[Path, Argument(help="The folder that you work in.")]
 _STUDYING, _TEACHING = "Studying", "Teaching"
+_WORK = "work"
 
 
 def _limit(what: str, default: float, most: float | None = None) -> Any:
@@ -69,7 +69,7 @@ def main() -> None:
 )
 def start(
     context: typer.Context,
-    folder: Work = Path("work"),
+    folder: Annotated[str, Argument(help="The folder that you work in.")] = _WORK,
     lab: Annotated[bool, Option(help="Open JupyterLab.")] = True,
     assignment_list: Annotated[
         bool, Option("--assignment-list", help="Show nbgrader's list, if your class uses it.")
@@ -77,18 +77,24 @@ def start(
 ) -> None:
     """Copy the lessons into a folder, never over your work, and open JupyterLab there.
 
-    Options after the folder, such as --port=9000, go to JupyterLab.
+    Other options, such as --port=9000, go to JupyterLab.
     """
     from evalkit.course.start import copy_lessons, open_lab, update_notice
 
-    if folder.name.startswith("-"):
-        raise typer.BadParameter(f"name the folder first, as in: evalkit start work {folder}")
-    copied, kept = copy_lessons(folder)
+    options = context.args
+    if folder.startswith("-"):  # The parser takes the first unknown option for the folder.
+        folder, options = _WORK, [folder, *options]
+        if word := next((word for word in options if not word.startswith("-")), None):
+            raise typer.BadParameter(
+                f"{word} could be the folder or an option's value. "
+                "Name the folder first, as in: evalkit start work --port 9000"
+            )
+    copied, kept = copy_lessons(Path(folder))
     echo(f"{folder}: copied {copied} files, and kept {kept} that were there.")
-    if notice := update_notice(folder):
+    if notice := update_notice(Path(folder)):
         echo(notice)
     if lab:
-        raise typer.Exit(open_lab(folder, context.args, assignment_list=assignment_list))
+        raise typer.Exit(open_lab(Path(folder), options, assignment_list=assignment_list))
 
 
 @app.command(rich_help_panel=_STUDYING)

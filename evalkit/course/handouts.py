@@ -12,7 +12,7 @@ from pathlib import Path
 from evalkit import content
 from evalkit.course import cells, files
 from evalkit.course.cells import Cell
-from evalkit.course.mentions import Mentions
+from evalkit.course.mentions import FileMentions
 from evalkit.course.paths import Course
 
 _MARKER = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
@@ -60,7 +60,7 @@ def named_by(cells: list[Cell], folder: Path) -> dict[str, Path]:
     present = beside(folder)
     if not present:
         return {}
-    mentions = Mentions(cells, present)
+    mentions = FileMentions(cells, present)
     named = sorted(mentions.named - mentions.outputs)
     return {name: present[name] for name in named if not _private(name, folder)}
 
@@ -71,8 +71,8 @@ def choose(source: Path, release: Path) -> Handouts:
     if not present:
         return handouts
     released, whole = cells.read(release)["cells"], cells.read(source)["cells"]
-    named = Mentions(released, present).named
-    outputs = Mentions(whole, present).outputs if named else set()
+    named = FileMentions(released, present).named
+    outputs = FileMentions(whole, present).outputs if named else set()
     tests = "\n".join(cell["source"] for cell in whole if cells.role(cell) == "test")
     others = [*released, *(cell for cell in whole if cells.role(cell) == "answer")]
     needed = "\n".join(cell["source"] for cell in others)

@@ -24,7 +24,7 @@ _WRITING = {
 }
 
 
-class Mentions:
+class FileMentions:
     """`named` are the files that the cells name, or that a Python file names which they use.
 
     `outputs` are the files that the code writes before it reads them.

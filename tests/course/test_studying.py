@@ -71,6 +71,29 @@ def test_jupyterlabs_options(as_root, options, added):
     assert lab_command(options, as_root=as_root)[4:] == added + options
 
 
+@pytest.mark.parametrize(
+    ("arguments", "opened"),
+    [
+        ("--port=9000 --no-browser", [("work", ["--port=9000", "--no-browser"])]),
+        ("--ServerApp.base_url=/lab/", [("work", ["--ServerApp.base_url=/lab/"])]),
+        ("mine --port 9000", [("mine", ["--port", "9000"])]),
+        ("--port 9000", []),
+        ("--no-browser mine", []),
+    ],
+)
+def test_start_tells_the_folder_from_jupyterlabs_options(arguments, opened, tmp_path, monkeypatch):
+    calls = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(
+        "evalkit.course.start.open_lab",
+        lambda folder, options, **_: calls.append((str(folder), options)) or 0,
+    )
+    result = CliRunner().invoke(app, ["start", *arguments.split()])
+    assert calls == opened
+    assert result.exit_code == (0 if opened else 2)
+    assert os.listdir() == [folder for folder, _ in opened]
+
+
 def test_binder_gets_the_students_settings_here_and_in_a_release(tmp_path):
     release(tmp_path, ["1"], None)
     for name, data in student_lab.for_binder().items():
