@@ -1,5 +1,6 @@
 """What a reader sees of a lesson: the students' notebook, with the outputs of a correct run."""
 
+import re
 from typing import Any
 
 from nbformat import v4
@@ -12,7 +13,7 @@ from website import launch
 from website.outputs import Outputs
 
 _INTRODUCTION = (
-    '<div class="lesson-start no-search"><p>You can answer the predictions and move the sliders on '
+    '<div class="lesson-start no-search"><p>You can answer the predictions and move any sliders on '
     "this page. To run the code and do the exercises, open the lesson as a notebook.</p>{}</div>"
 )
 _WRITE_HERE = '<p class="written-answer">In the notebook, you write your answer here.</p>'
@@ -20,22 +21,24 @@ _CAPTION = '<p class="output-note">With correct answers to the exercises above, 
 _WITHHELD = '<p class="output-note">The result depends on your own answers.</p>'
 #: The section that the build adds to each lesson. It is about Jupyter's menus.
 _HANDING_IN = "## Check, download, hand in"
+_HEADING = re.compile(r"(?m)^[> ]*#+ ")
 
 
 def notebook(lesson: str, master: Notebook, outputs: Outputs, repo: Repository | None) -> Notebook:
     """All text and code come from the students' copy. Only outputs come from the solution."""
     students = for_students(master, lesson)
     uses_answer = cells.answer_uses(master["cells"])
-    shown = []
+    shown, after_prediction = [], False
     for position, cell in enumerate(students["cells"]):
         if cell["cell_type"] == "markdown":
             shown += _prose(cell)
+            after_prediction = after_prediction and not _HEADING.search(cell["source"])
         elif cell["cell_type"] == "code":
             results = _results(cell, outputs)
             if results and position in uses_answer:
                 results = _results_of_answers(lesson, results)
-            after_prediction = position > 0 and cells.is_prediction(students["cells"][position - 1])
             shown.append(_code(cell, results, after_prediction))
+            after_prediction = cells.is_prediction(cell)
     title, _, opening = shown[0]["source"].partition("\n")
     introduction = _INTRODUCTION.format(launch.buttons(repo, lesson) if repo else "")
     shown[0]["source"] = f"{title}\n\n{introduction}\n\n{opening}"
@@ -66,7 +69,7 @@ def _html(text: str) -> dict[str, Any]:
 
 
 def _code(cell: Cell, results: list[dict[str, Any]], after_prediction: bool) -> Cell:
-    """The output right after a prediction would give its answer, so the reader has to open it."""
+    """The section's next output after a prediction would give its answer, so it is folded."""
     tags = ["hide-output"] if after_prediction and results else []
     if cells.is_prediction(cell):
         tags = ["remove-input", "prediction"]

@@ -117,6 +117,13 @@ def test_a_plot_of_a_correct_answer_is_shown(pages):
     assert pages[LESSON].select("#exercise-15--plot-the-residuals-2-points img[src*=_images]")
 
 
+def test_the_result_after_a_prediction_is_folded_even_below_a_paragraph(pages):
+    figure = pages["lessons/17-subgroups.html"].select_one(
+        "img[alt^='The new model scores higher']"
+    )
+    assert figure.find_parent("details")
+
+
 def test_the_api_has_every_public_name_and_no_source(pages):
     api = [page.article for name, page in pages.items() if name.startswith("api/")]
     names = {name.text for page in api for name in page.select(".sig-name")}

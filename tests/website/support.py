@@ -30,6 +30,8 @@ $$a = 1, \\qquad b = 2$$
 
 $$\\left( a \\qquad b \\right)$$
 
+The cost ($b \\log n$) is $c \\pm 1$.
+
 ### Exercise 1.1 · RMSE (1 point)
 
 ```{{code-cell}} ipython3

@@ -80,6 +80,13 @@ def test_only_whole_formulas_can_move_to_a_line_of_their_own(pages):
     assert [[part.text for part in line("math")] for line in lines] == [["a=1,", "b=2"], ["(ab)"]]
 
 
+def test_a_formula_in_a_sentence_keeps_its_punctuation_and_spaces_its_operators(pages):
+    first, second = pages[f"lessons/{LESSON}.html"].select(".unbroken")
+    assert (first.text, second.text) == ("(blogn)", "c±1.")
+    assert first.parent.text == "The cost (blogn) is c±1."
+    assert [operator.text for operator in first.parent.select("mo[rspace]")] == ["log", "±"]
+
+
 def test_without_an_address_there_are_no_buttons(pages):
     assert not any(page.select("a[href*=mybinder], a[href*=colab]") for page in pages.values())
 
