@@ -19,7 +19,7 @@ _RULE = """\
 **A rule for all exercises:** your function must not change its arguments, and the checks test this.
 For example, `y -= 1` and `y.sort()` change the array `y` that the caller passed in. `y = y - 1` and
 `np.sort(y)` make a new array, so they are safe."""
-_REMINDER = "As always, your function must not change its arguments."
+_REMINDER = "In every exercise, your function must not change its arguments."
 _CLOSING = """\
 ## Check, download, hand in
 

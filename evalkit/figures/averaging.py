@@ -86,7 +86,7 @@ def class_scores(y_true: Values, systems: Mapping[str, Values]) -> Picture:
     return Picture(
         figure,
         f"The {name} system recognises {np.count_nonzero(scores)} languages, "
-        f"and has F1 0 in the other {np.sum(scores == 0)}",
+        f"and scores 0 in the other {np.sum(scores == 0)}",
         "Paired bars of F1 for each language. The second system has bars only for the largest.",
     )
 

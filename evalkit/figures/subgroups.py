@@ -33,7 +33,7 @@ def old_and_new(old: pd.DataFrame, new: pd.DataFrame) -> Picture:
     ax.set_yticks(rows, [f"{LANGUAGES[code]} (n = {new['n'][code]})" for code in change.index])
     ax.set(xlabel="Accuracy, with its 95% interval", xlim=(0, 1))
     ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.legend(loc="upper left")
+    figure.legend(loc="outside lower center", ncols=2)
     worst = " and ".join(LANGUAGES[code] for code in change.index[:2])
     return Picture(
         figure,

@@ -47,6 +47,13 @@ def test_a_lesson_that_takes_predictions_takes_all_of_them(lesson):
                 assert asks == cells.is_prediction(below), cell.source
 
 
+def test_no_wrapped_sentence_becomes_a_list(lesson):
+    """A line that begins with "1. " or "- " starts a list, even in the middle of a sentence."""
+    marker = r"(?:1[.)]|[-+*]) "
+    text = "\n\n".join(sources(lesson, "prose"))
+    assert re.findall(rf"(?m)^(?!{marker}|[ #]).*[\w,]\n{marker}.*", text) == []
+
+
 def test_tasks_are_numbered_in_order(lesson):
     text = "\n".join(sources(lesson, "prose"))
     labels = [heading["label"].split() for heading in cells.TASK_HEADING.finditer(text)]
