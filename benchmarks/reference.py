@@ -8,7 +8,7 @@ exits with status 1 if one is slower than scikit-learn or grows faster than n lo
 Times are processor time, the best of several runs. For ten times the items, n log n predicts 12
 times the time. Only the smaller input fits in the processor's caches, so the growth is measured
 with the caches emptied before each run. The limit is doubled for noise.
-Quadratic growth fails, but two sizes cannot tell n log n from a low power such as n^1.5.
+Quadratic growth fails, but two sizes cannot tell n log n from a low power such as n^1.3.
 """
 
 import math

@@ -152,7 +152,7 @@ def f_score(
 ) -> float:
     """Fβ = (1 + β²)·TP / ((1 + β²)·TP + β²·FN + FP). The default, β = 1, is F1.
 
-    This is the harmonic mean of precision and recall, with recall counting β times as much.
+    This is the harmonic mean of precision and recall, in which recall has β² times the weight.
     Taken from the counts, it is defined even where precision is not. The macro average is the
     mean of the classes' F-scores, not the F-score of mean precision and mean recall.
 

@@ -350,7 +350,10 @@ def demo(
 @app.command(rich_help_panel=_TEACHING)
 def release(
     folder: Annotated[Path, Argument(help="A new folder, or an earlier release.")],
-    lessons: Lessons = None,
+    lessons: Annotated[
+        list[str] | None,
+        Option(help="Such as 1,2,3. Default: all of evalkit's. For your own, give the full name."),
+    ] = None,
     repo: Annotated[str | None, Option(help="Its public address, for Binder and Colab.")] = None,
     course: Annotated[Path | None, Option(help="Take the lessons from this course.")] = None,
 ) -> None:

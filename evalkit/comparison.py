@@ -90,8 +90,9 @@ def compare(
     For classification the defaults are accuracy, stratified folds and the majority class. For
     regression they are RMSE, plain folds and the mean, or the median if the metric favours it, as
     `mae` does. The task follows from the metric, the values of y or the kind of the models. Where
-    these leave it open, you are asked to pass `task`. If items come in groups, pass
-    `folds=group_kfold(groups)`. Put all preprocessing and tuning inside the models.
+    these leave it open, you are asked to pass `task`: "classification" or "regression". If items
+    come in groups, pass `folds=group_kfold(groups)`. Put all preprocessing and tuning inside the
+    models.
 
     >>> from evalkit import PolynomialRegression, datasets
     >>> cars = datasets.cars()

@@ -47,7 +47,7 @@ def confusion_matrix(
 
 
 def class_counts(y_true: Values, y_pred: Values, labels: Values | None = None) -> "pd.DataFrame":
-    """TP, FP, FN and TN of each class against the rest, one row a class.
+    """TP, FP, FN and TN of each class against the rest, with one row for each class.
 
     >>> class_counts(["de", "de", "nl"], ["de", "nl", "nl"])
         tp  fp  fn  tn

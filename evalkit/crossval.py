@@ -29,7 +29,7 @@ class CrossValidation:
 
     @property
     def std(self) -> float:
-        """The standard deviation of the folds' scores, over k − 1. It is not a standard error."""
+        """The standard deviation (`ddof=1`) of the folds' scores. It is not a standard error."""
         return float(self.scores.std(ddof=1)) if len(self.scores) > 1 else math.nan
 
     @property
@@ -49,7 +49,7 @@ class CrossValidation:
 
 @dataclass(frozen=True, eq=False)
 class NestedCrossValidation(CrossValidation):
-    """Also, for each outer fold: the candidate chosen, and its mean inner score."""
+    """A `CrossValidation` with each outer fold's chosen candidate and its mean inner score."""
 
     chosen: list[Any]
     inner_scores: Floats

@@ -29,9 +29,9 @@ class ROCCurve(NamedTuple):
 
 
 def pr_curve(y_true: Values, scores: Values, *, positive: Any = None) -> PRCurve:
-    """Precision, TP / (TP + FP), and recall, TP / positives, with one point a distinct score.
+    """Precision, TP / (TP + FP), and recall, TP / positives, at each distinct score.
 
-    No point is added for recall 0, where precision is undefined.
+    No point is added for a threshold above every score, where precision is undefined.
 
     >>> precision, recall, thresholds = pr_curve([1, 0, 1, 0], [0.9, 0.6, 0.6, 0.1])
     >>> precision.round(2), recall, thresholds
@@ -44,7 +44,7 @@ def pr_curve(y_true: Values, scores: Values, *, positive: Any = None) -> PRCurve
 def roc_curve(y_true: Values, scores: Values, *, positive: Any = None) -> ROCCurve:
     """The false positive rate, FP / negatives, and the true positive rate, TP / positives.
 
-    The curve starts at (0, 0), with an infinite threshold, then has one point a distinct score.
+    The curve starts at (0, 0), with an infinite threshold, then has a point at each distinct score.
 
     >>> fpr, tpr, thresholds = roc_curve([1, 0, 1, 0], [0.9, 0.6, 0.6, 0.1])
     >>> fpr, tpr

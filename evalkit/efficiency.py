@@ -97,8 +97,8 @@ def learning_curve(
 
     >>> from evalkit import PolynomialRegression, mae
     >>> x = np.arange(20.0)
-    >>> learning_curve(PolynomialRegression(1), x, 2 * x, 2, mae, sizes=[3, 10]).round(6)
-    ... # doctest: +NORMALIZE_WHITESPACE
+    >>> curve = learning_curve(PolynomialRegression(1), x, 2 * x, 2, mae, sizes=[3, 10])
+    >>> curve.round(6)  # doctest: +NORMALIZE_WHITESPACE
           train  test  test_std
     size
     3       0.0   0.0       0.0

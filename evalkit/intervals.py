@@ -43,7 +43,8 @@ def wilson_interval(successes: int, n: int, *, confidence: float = 0.95) -> Inte
     """The interval for a share, such as an accuracy, from n independent items.
 
     It holds every true share p from which the observed one is at most z standard errors away,
-    where the standard error is √(p(1 − p) / n). So it stays within 0 and 1, and never has width 0.
+    where the standard error is √(p(1 − p) / n), and z is 1.96 for 95%. So it stays within 0 and 1,
+    and never has width 0.
 
     >>> low, high = wilson_interval(20, 20)
     >>> round(low, 3), high

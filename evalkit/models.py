@@ -1,4 +1,7 @@
-"""The models that the lessons evaluate. Importing this module imports scikit-learn."""
+"""The models that the lessons evaluate. Import them from `evalkit.models`.
+
+Importing this module imports scikit-learn.
+"""
 
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB

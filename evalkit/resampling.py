@@ -23,7 +23,10 @@ from evalkit.significance import Interval, Significance
 
 @dataclass(frozen=True)
 class Bootstrap(Significance):
-    """Also the percentile interval, and the difference in every resample."""
+    """A test's result, which unpacks as `statistic, pvalue`.
+
+    It also holds the percentile interval, and the difference in every resample.
+    """
 
     interval: Interval
     differences: Floats = field(repr=False, compare=False)
@@ -31,7 +34,10 @@ class Bootstrap(Significance):
 
 @dataclass(frozen=True)
 class Permutation(Significance):
-    """Also the difference after every set of swaps, and whether all sets were tried."""
+    """A test's result, which unpacks as `statistic, pvalue`.
+
+    It also holds the difference after every set of swaps, and whether all sets were tried.
+    """
 
     exact: bool
     differences: Floats = field(repr=False, compare=False)

@@ -48,7 +48,10 @@ class Significance:
 
 @dataclass(frozen=True)
 class TTest(Significance):
-    """Also the mean of a − b, the degrees of freedom and the interval for the difference."""
+    """A test's result, which unpacks as `statistic, pvalue`.
+
+    It also holds the mean of a − b, the degrees of freedom and the interval for the difference.
+    """
 
     mean_difference: float
     df: int
@@ -57,7 +60,10 @@ class TTest(Significance):
 
 @dataclass(frozen=True)
 class McNemar(Significance):
-    """Also the numbers of items that only A, and only B, got right."""
+    """A test's result, which unpacks as `statistic, pvalue`.
+
+    It also holds the numbers of items that only A, and only B, got right.
+    """
 
     only_a: int
     only_b: int
@@ -66,7 +72,7 @@ class McNemar(Significance):
 def paired_t_test(a: Values, b: Values, *, confidence: float = 0.95) -> TTest:
     """t = mean(d) / √(s² / k), with k − 1 degrees of freedom.
 
-    d = a − b holds the k paired differences, and s² is their variance over k − 1. The test assumes
+    d = a − b holds the k paired differences, and s² is their variance (`ddof=1`). The test assumes
     independent pairs, which folds are not: see `corrected_t_test`.
 
     >>> t, p = paired_t_test([3, 5, 7], [2, 3, 4])

@@ -24,8 +24,8 @@ def model_answers() -> pd.DataFrame:
 
     Columns: prompt (1 to 4), country (or other territory), model, output (model-written), accepted
     (a tuple of the official languages) and correct. `correct` is derived from the CLDR by a rule:
-    `first_language` of the output must be accepted. The rule does not know other names for a
-    language, such as "Kiswahili". The rows of one country form a group.
+    the first language that the output names must be in `accepted`. The rule does not know other
+    names for a language, such as "Kiswahili". The rows of one country form a group.
 
     Credit: flan-t5-small and flan-t5-base by Google, and SmolLM2-135M-Instruct by Hugging Face (all
     Apache-2.0). The questions come from the Unicode CLDR, through Babel.
