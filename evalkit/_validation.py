@@ -304,8 +304,12 @@ def _factorize_strings(array: NDArray[Any], name: str) -> tuple[Indices, NDArray
     letters = np.ascontiguousarray(array).view(np.uint32).reshape(len(array), -1)
     powers = np.cumprod(np.full(letters.shape[1], _HASH_FACTOR, dtype=np.uint64))
     hashes = np.einsum("ij,j->i", letters, powers)  # Unlike `@`, this makes no widened copy.
-    unique_hashes, codes = np.unique(hashes, return_inverse=True)
-    distinct = np.empty(len(unique_hashes), dtype=array.dtype)
+    above_lowest = hashes > hashes.min()
+    if (above_lowest == (hashes == hashes.max())).all():  # Two classes need no sorting.
+        codes = above_lowest.astype(np.intp)
+    else:
+        codes = np.unique(hashes, return_inverse=True)[1]
+    distinct = np.empty(codes.max() + 1, dtype=array.dtype)
     distinct[codes] = array
     if (distinct[codes] != array).any():  # Two different strings have the same hash.
         return _factorize_objects(array, name)

@@ -85,6 +85,14 @@ def test_strings_with_the_same_hash_stay_apart():
     assert evalkit.binary_counts(true, pred, positive=one) == (1, 1, 0, 1)
 
 
+@pytest.mark.parametrize("letters", ["aaa", "abb", "baa", "abbc", "cbaa", "bdacc"])
+def test_an_array_of_strings_is_counted_rightly_for_any_number_of_classes(letters):
+    labels, classes = np.array(list(letters)), sorted(set(letters))
+    matrix = evalkit.confusion_matrix(labels, labels)
+    assert list(matrix.index) == classes
+    assert np.diag(matrix).tolist() == [letters.count(each) for each in classes]
+
+
 def test_strings_may_be_empty_strided_or_in_any_script():
     table = np.array([["", "ß"], ["語", "語"], ["ß", "ß"]])
     assert evalkit.confusion_matrix(*table.T).to_numpy().tolist() == [
